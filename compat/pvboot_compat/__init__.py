@@ -1,0 +1,1 @@
+"""trueTree and pvclust under R's names."""

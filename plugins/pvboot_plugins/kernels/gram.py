@@ -1,0 +1,166 @@
+"""Distances that follow from the objects' products with each other: Euclidean, cosine and correlation."""
+
+import numpy as np
+from numpy import uintp
+
+from pvboot.arrays import Array
+from pvboot.jit import helper, kernel
+from pvboot.simd import Lanes, Vec, absolute, convert, full, load, multiply_add, sqrt, store, where
+from pvboot_plugins.kernels.terms import scatter
+
+# A variance this far below the sum of squares it came from has lost too many digits to trust.
+CANCELLATION = 1e-5
+
+
+@kernel
+def moments(
+    starts: Array, features: Array, values: Array, weights: Array | None, lanes: Lanes, out: Array
+) -> None:
+    """Each object's sum `out[0, group, object, lane]` and sum of squares `out[1]`, weighted if asked."""
+    _, groups, n, width = out.shape
+    for group in range(groups):
+        base = group % len(values) * len(features)
+        for i in range(n):
+            total = squares = full(0.0, lanes)
+            for cell in range(starts[i], starts[i + 1]):
+                x = weighted = convert(load(values, (base + cell) * len(lanes), lanes), 0.0)
+                if weights is not None:
+                    weighted *= load(weights, (group * weights.shape[1] + features[uintp(cell)]) * width, lanes)
+                total += weighted
+                squares = multiply_add(weighted, x, squares)
+            store(out, (group * n + i) * width, total)
+            store(out, ((groups + group) * n + i) * width, squares)
+
+
+@kernel
+def divide_cells(starts: Array, values: Array, divisors: Array, lanes: Lanes, out: Array) -> None:
+    """`out[group, cell, lane]` = `values` ÷ `divisors[group, object, lane]`; 0 where the divisor is."""
+    groups, n, width = divisors.shape
+    for group in range(groups):
+        for i in range(n):
+            divisor = load(divisors, (group * n + i) * width, lanes)
+            for cell in range(starts[i], starts[i + 1]):
+                x = convert(load(values, (group % len(values) * out.shape[1] + cell) * width, lanes), 0.0)
+                store(out, (group * out.shape[1] + cell) * width, where(divisor != 0.0, x / divisor, 0.0))
+
+
+@kernel
+def sparse_products(
+    starts: Array,
+    features: Array,
+    by_feature: tuple[Array, Array, Array],
+    values: Array,
+    weights: Array | None,
+    lanes: Lanes,
+    row: Array,
+    out: Array,
+) -> None:
+    """`out[group, pair, lane]`, visiting only the features that both objects have.
+
+    Products are summed in the type of the scratch array `row[object, lane]`.
+    """
+    feature_starts, objects, cells = by_feature
+    n, width = len(starts) - 1, len(lanes)
+    zero = convert(full(0.0, lanes), row)
+    cursors = np.empty(len(feature_starts), np.int64)
+    for j in range(n):
+        store(row, j * width, zero)
+    for group in range(len(out)):
+        base, at = group % len(values) * len(features), group * out.shape[1] * width
+        for feature in range(len(cursors)):
+            cursors[feature] = feature_starts[feature]
+        for i in range(n - 1):
+            for cell in range(starts[i], starts[i + 1]):
+                feature = int(features[uintp(cell)])
+                x = convert(load(values, (base + cell) * width, lanes), row)
+                if weights is not None:
+                    x *= convert(load(weights, (group * weights.shape[1] + feature) * width, lanes), row)
+                cursors[uintp(feature)] += 1
+                for later in range(cursors[uintp(feature)], feature_starts[uintp(feature + 1)]):
+                    y = convert(load(values, (base + cells[uintp(later)]) * width, lanes), row)
+                    slot = objects[uintp(later)] * width
+                    store(row, slot, multiply_add(x, y, load(row, slot, lanes)))
+            for j in range(i + 1, n):
+                store(out, at, load(row, j * width, lanes))
+                store(row, j * width, zero)
+                at += width
+
+
+@kernel
+def euclidean_from_products(products: Array, squares: Array, divisors: Array, lanes: Lanes, out: Array) -> None:
+    """‖x/a − y/b‖ over a common denominator, so that whole-number products cancel exactly."""
+    groups, n, width = squares.shape
+    for group in range(groups):
+        pair = 0
+        for i in range(n - 1):
+            xx, a = load(squares, (group * n + i) * width, lanes), load(divisors, (group * n + i) * width, lanes)
+            for j in range(i + 1, n):
+                at = (group * n + j) * width
+                yy, b = load(squares, at, lanes), load(divisors, at, lanes)
+                both = xx * (b * b) + yy * (a * a)
+                xy = convert(load(products, (group * products.shape[1] + pair) * width, lanes), 0.0)
+                square = both - xy * (2.0 * a * b)
+                scatter(out, group, pair, sqrt(where(square > both * 1e-15, square, 0.0)) / (a * b), lanes)
+                pair += 1
+
+
+@helper
+def _over_gaps(
+    rows: Array, gaps: tuple[Array, Array, Array], i: int, j: int, weights: Array, group: int, lanes: Lanes
+) -> tuple[Vec, Vec, Vec]:
+    """Object i's weight, sum and sum of squares over the features that object j lacks."""
+    gap_starts, gap_features, present = gaps
+    count = total = squares = full(0.0, lanes)
+    for gap in range(gap_starts[uintp(j)], gap_starts[uintp(j + 1)]):
+        feature = int(gap_features[uintp(gap)])
+        weight = load(weights, (group * weights.shape[1] + feature) * len(lanes), lanes)
+        x = rows[uintp(i), uintp(feature)]
+        count = multiply_add(weight, present[uintp(i), uintp(feature)], count)
+        total, squares = multiply_add(weight, x, total), multiply_add(weight, x * x, squares)
+    return count, total, squares
+
+
+@kernel
+def correlation_from_products(
+    products: Array,
+    sums: Array,
+    squares: Array,
+    counts: Array,
+    missing: tuple[Array, tuple[Array, Array, Array], Array] | None,
+    centred: bool,
+    signed: bool,
+    lanes: Lanes,
+    out: Array,
+    unsure: Array,
+) -> None:
+    """1 − r, or 1 − |r|. `unsure[replicate]` is NaN where rounding may have decided the answer.
+
+    `sums`, `squares` and `counts` are each object's own. `missing` holds the rows with 0 for a missing
+    value, their gaps and the weights; what a pair does not share is then taken off again.
+    """
+    groups, n, width = squares.shape
+    for group in range(groups):
+        pair, doubt = 0, full(0.0, lanes)
+        for i in range(n - 1):
+            mine = (group * n + i) * width
+            for j in range(i + 1, n):
+                theirs = (group * n + j) * width
+                count, x, y = load(counts, mine, lanes), load(sums, mine, lanes), load(sums, theirs, lanes)
+                xx, yy = load(squares, mine, lanes), load(squares, theirs, lanes)
+                xy = convert(load(products, (group * products.shape[1] + pair) * width, lanes), 0.0)
+                least_xx, least_yy = xx * CANCELLATION, yy * CANCELLATION
+                if missing is not None:
+                    rows, gaps, weights = missing
+                    lost, lost_sum, lost_squares = _over_gaps(rows, gaps, i, j, weights, group, lanes)
+                    count, x, xx = count - lost, x - lost_sum, xx - lost_squares
+                    lost, lost_sum, lost_squares = _over_gaps(rows, gaps, j, i, weights, group, lanes)
+                    y, yy = y - lost_sum, yy - lost_squares
+                if centred:
+                    share = 1.0 / count
+                    xx, yy, xy = xx - x * x * share, yy - y * y * share, xy - x * y * share
+                r = where((xx > least_xx) & (yy > least_yy), xy / sqrt(xx * yy), np.nan)
+                doubt += r * (xx * yy * 0.0)
+                r = r if signed else absolute(r)
+                scatter(out, group, pair, where(r > 1.0, 0.0, 1.0 - r), lanes)
+                pair += 1
+        store(unsure, group * width, doubt)

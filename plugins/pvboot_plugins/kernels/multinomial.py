@@ -1,0 +1,159 @@
+"""Multinomial draws whose cost follows the number of cells, not the number of tokens.
+
+Independent Poisson counts, given their sum, are multinomial. So each cell gets a Poisson count with a mean
+a little short of its share, and the few tokens still missing are drawn one by one. If the sum overshoots,
+the counts are thrown away and all tokens are missing. Either way the result is exactly multinomial.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint32, uint64, uintp
+
+from pvboot.arrays import Array
+from pvboot.jit import helper, kernel
+from pvboot.simd import Lanes, any_lane, convert, full, lane, load, store, where
+from pvboot_plugins.kernels.random import GOLDEN, lane_bits, mix, poisson, uniform
+
+SHORTFALL = 2.3  # standard deviations; one sum in a hundred overshoots
+TABLE_BELOW = 48.0  # smaller means are drawn for all lanes at once, by comparing with the distribution
+TOKENS_A_CELL = 12  # up to here, single tokens are cheaper than another round of Poisson counts
+TOP = 2**32 - 1
+
+
+class Profiles(NamedTuple):
+    """Distributions over cells, one a row as in a CSR array, each sorted by share."""
+
+    starts: Array
+    shares: Array
+    places: Array
+    """Where each sorted cell lies in its row."""
+    cutoffs: Array
+    aliases: Array
+    """Walker's table, by place."""
+
+
+@kernel
+def build_aliases(profiles: Profiles) -> None:
+    """Fill in Walker's table. The shares are sorted, so two cursors replace Vose's stacks."""
+    starts, shares, places, cutoffs, aliases = profiles
+    for row in range(len(starts) - 1):
+        first, end = starts[row], starts[row + 1]
+        small, large = first, end - 1
+        spare = shares[large] * (end - first)
+        while small < large:
+            if spare < 1:
+                taker, mass = large, spare
+                large -= 1
+                spare = shares[large] * (end - first)
+            else:
+                taker, mass = small, shares[small] * (end - first)
+                small += 1
+            cutoffs[first + places[taker]], aliases[first + places[taker]] = mass, places[large]
+            spare -= 1 - mass
+        cutoffs[first + places[large]], aliases[first + places[large]] = 1.0, places[large]
+
+
+@helper
+def _aim(tokens: float) -> float:
+    return max(0.0, tokens - SHORTFALL * math.sqrt(tokens))
+
+
+@helper
+def _tabulate(mean: float, limits: Array) -> int:
+    """Poisson's distribution function in 32 bits; returns how many entries most draws stay within."""
+    mass = math.exp(-mean) * 2.0**32
+    below, usual, count = mass, 0, 0
+    while below < TOP:
+        limits[count] = uint32(below)
+        count += 1
+        if below < 0.998 * TOP:
+            usual = count
+        mass *= mean / count
+        below += mass
+    limits[count] = TOP
+    return usual
+
+
+@helper
+def _top_up(
+    profiles: Profiles, row: int, tokens: float, out: Array, at: int, stride: int, state: uint64, extra: Array
+) -> uint64:
+    """Add `tokens` draws to one replicate's cells, which lie `stride` apart from `at`."""
+    first = profiles.starts[row]
+    n_cells = profiles.starts[row + 1] - first
+    while tokens > TOKENS_A_CELL * n_cells + 32:
+        aim, drawn = _aim(tokens), 0.0
+        for cell in range(n_cells):
+            extra[cell], state = poisson(aim * profiles.shares[first + cell], state)
+            drawn += extra[cell]
+        if drawn <= tokens:
+            tokens -= drawn
+            for cell in range(n_cells):
+                out[at + profiles.places[first + cell] * stride] += extra[cell]
+    for _ in range(int(tokens)):
+        spot, state = uniform(state)
+        spot *= n_cells
+        place = int(spot)
+        alias = int(profiles.aliases[uintp(first + place)])
+        place = place if spot - place < profiles.cutoffs[uintp(first + place)] else alias
+        out[uintp(at + place * stride)] += np.float32(1)
+    return state
+
+
+@kernel
+def draw_counts(
+    profiles: Profiles, rows: Array, tokens: Array, key: Array, start: int, lanes: Lanes, out: Array
+) -> None:
+    """Fill `out[group, cell, lane]`, flattened: object i gets `tokens[i]` draws from profile `rows[i]`."""
+    width = len(lanes)
+    starts, shares, places = profiles.starts, profiles.shares, profiles.places
+    longest = 0
+    for row in range(len(starts) - 1):
+        longest = max(longest, starts[row + 1] - starts[row])
+    extra, limits = np.empty(longest, np.float64), np.empty(256, np.uint32)
+    words, states = np.empty(4 * width, np.uint32), np.empty(width, np.uint64)
+    at = 0
+    while at < len(out):
+        for k in range(width):
+            step = uint64(start + k) * GOLDEN
+            low, high, states[k] = mix(key[0] + step), mix(key[1] + step), mix(key[2] + step)
+            words[k], words[width + k] = uint32(low), uint32(low >> uint64(32))
+            words[2 * width + k], words[3 * width + k] = uint32(high), uint32(high >> uint64(32))
+        a, b = load(words, 0, lanes), load(words, width, lanes)
+        c, d = load(words, 2 * width, lanes), load(words, 3 * width, lanes)
+        for i in range(len(rows)):
+            row, aim = rows[i], _aim(tokens[i])
+            cell, end = starts[row], starts[row + 1]
+            tabled, usual = -1.0, 0
+            small = full(uint32(0), lanes)
+            while cell < end and aim * shares[uintp(cell)] < TABLE_BELOW:
+                if shares[uintp(cell)] != tabled:
+                    tabled = shares[uintp(cell)]
+                    usual = _tabulate(aim * tabled, limits)
+                bits, a, b, c, d = lane_bits(a, b, c, d)
+                count = full(uint32(0), lanes)
+                for entry in range(usual):
+                    count = where(bits > limits[uintp(entry)], count + 1, count)
+                entry = usual
+                while any_lane(bits > limits[uintp(entry)]):
+                    count = where(bits > limits[uintp(entry)], count + 1, count)
+                    entry += 1
+                store(out, at + places[uintp(cell)] * width, count)
+                small += count
+                cell += 1
+            n_cells = end - starts[row]
+            for k in range(width):
+                state, drawn = states[k], lane(convert(small, 0.0), k)
+                for large in range(cell, end):
+                    single, state = poisson(aim * shares[uintp(large)], state)
+                    out[uintp(at + places[uintp(large)] * width + k)] = single
+                    drawn += single
+                if drawn > tokens[i]:
+                    drawn = 0.0
+                    for place in range(n_cells):
+                        out[uintp(at + place * width + k)] = 0
+                states[k] = _top_up(profiles, row, tokens[i] - drawn, out, at + k, width, state, extra)
+            at += n_cells * width
+        start += width

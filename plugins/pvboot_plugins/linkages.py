@@ -1,0 +1,50 @@
+"""The linkages of R's hclust."""
+
+import numpy as np
+
+from pvboot.arrays import Array, object_count
+from pvboot.contracts import Linkage
+from pvboot_plugins.kernels import agglomerate as kernels
+
+
+class LanceWilliams(Linkage):
+    """Updates the distances as given: unlike SciPy, `ward`, `centroid` and `median` do not square them."""
+
+    releases_gil = True
+
+    def __init__(self, method: int, summary: str) -> None:
+        self.method, self.__doc__ = method, summary
+
+    def _run(self, distances: Array, margins: Array, *, eager: bool = False) -> Array:
+        trees = np.empty((len(distances), object_count(distances.shape[1]) - 1, 4))
+        kernels.agglomerate(distances.reshape(-1), self.method, eager, trees, margins)
+        return trees
+
+    def __call__(self, condensed: Array) -> Array:
+        distances = np.array(condensed, float, ndmin=2)
+        trees, margins = self.link_with_margins(distances)
+        if margins[0] == 0:
+            distances[0] = condensed
+            trees = self._run(distances, np.empty(0), eager=True)
+        return trees[0]
+
+    def link(self, distances: Array) -> Array:
+        return self._run(distances, np.empty(0))
+
+    def link_with_margins(self, distances: Array) -> tuple[Array, Array]:
+        """Also says, for each tree, by how little its closest merge was decided."""
+        margins = np.empty(len(distances))
+        return self._run(distances, margins), margins
+
+
+LINKAGES = {
+    "average": LanceWilliams(kernels.AVERAGE, "Mean distance between the members (UPGMA)."),
+    "single": LanceWilliams(kernels.SINGLE, "Distance between the nearest members."),
+    "complete": LanceWilliams(kernels.COMPLETE, "Distance between the farthest members."),
+    "mcquitty": LanceWilliams(kernels.MCQUITTY, "Mean of the two parts' distances; SciPy's weighted."),
+    "ward": LanceWilliams(kernels.WARD, "The same as ward.D, as in R."),
+    "ward.D": LanceWilliams(kernels.WARD, "Ward's update on the distances as given."),
+    "ward.D2": LanceWilliams(kernels.WARD_SQUARED, "Ward's update on squared distances; SciPy's ward."),
+    "centroid": LanceWilliams(kernels.CENTROID, "Centroid update on the distances as given."),
+    "median": LanceWilliams(kernels.MEDIAN, "Median update on the distances as given."),
+}

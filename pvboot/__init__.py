@@ -1,0 +1,48 @@
+"""AU and BP support for the clades of a hierarchical clustering, by multiscale bootstrap."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pvboot.errors import InputError, PluginError, PvbootError, PvbootWarning
+from pvboot.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from pvboot.api import bootstrap
+    from pvboot.reading import read_table
+    from pvboot.result import Result
+    from pvboot.storage import load
+    from pvboot.table import Table
+
+__all__ = [
+    "InputError",
+    "PluginError",
+    "PvbootError",
+    "PvbootWarning",
+    "Result",
+    "Table",
+    "bootstrap",
+    "hookimpl",
+    "load",
+    "read_table",
+]
+
+# Loaded on first use, so that `pvboot --help` imports no numerical library.
+_MODULE_OF = {
+    "Result": "result",
+    "Table": "table",
+    "bootstrap": "api",
+    "load": "storage",
+    "read_table": "reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("pvboot")
+    if name in _MODULE_OF:
+        return getattr(import_module(f"pvboot.{_MODULE_OF[name]}"), name)
+    raise AttributeError(f"module 'pvboot' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

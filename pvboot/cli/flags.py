@@ -1,0 +1,55 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(path_type=Path)
+SHARE = click.FloatRange(0, 1)
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def flag(*names: str, **settings: Any) -> Callable[[Any], Any]:
+    return click.option(*names, show_default=True, **settings)
+
+
+def comma_list(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
+    return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
+
+
+table = together(
+    click.argument("table", type=FILE),
+    flag("--objects", type=click.Choice(["rows", "columns"]), default="rows", help="Where the objects lie."),
+)
+output = together(
+    flag("-o", "--output", type=FILE, metavar="DIR", required=True, help="Folder for the results."),
+    flag("--force", "--overwrite", is_flag=True, help="Replace earlier results."),
+)
+clustering = together(
+    flag("--distance", default="euclidean", help="See `pvboot plugins`."),
+    flag("--linkage", default="average", help="See `pvboot plugins`."),
+    flag("--transform", type=click.Choice(["relative", "none"]), help="[default: relative for counts]"),
+)
+resampling = together(
+    flag("--resample", default="intra-chunk", help="intra-chunk, intra-clade, row or a plugin."),
+    flag("--clades", type=FILE, metavar="FILE", help="For intra-clade: a label and its clade on each line."),
+    flag("--scales", callback=comma_list, metavar="R,R,…", help="[default: 0.5,0.6 … 1.4]"),
+)
+running = together(
+    flag("--seed", type=int, help="Repeats a run exactly."),
+    flag("--jobs", "--n-jobs", "n_jobs", type=int, default=-1, help="Workers; -1 uses all cores."),
+    flag("--backend", default="joblib", help="joblib or serial."),
+    flag("--batch-size", type=int, help="Replicates a plugin call; never changes the result."),
+    flag("--progress/--no-progress", default=None, help="[default: on a terminal]"),
+)
+alpha = flag("--alpha", type=SHARE, default=0.95, help="The AU from which a clade counts as supported.")

@@ -1,0 +1,49 @@
+"""A command's output folder."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from pvboot.errors import InputError, file_problem, listing
+
+LOCK_NAME = ".pvboot.lock"
+
+
+def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
+    if not force and (earlier := [path for path in paths if path.exists()]):
+        raise InputError(
+            f"{listing(earlier, 2, quote=False)} would be overwritten. Choose another place, or add --force"
+        )
+
+
+@contextmanager
+def claim(folder: Path, names: Iterable[str], force: bool) -> Iterator[None]:
+    """Before any work is done: make the folder, prove it writable, and keep other runs out of it."""
+    from filelock import FileLock, Timeout
+
+    is_new = not folder.exists()
+    with ExitStack() as held:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            held.callback(_tidy, folder, is_new)
+            held.enter_context(FileLock(folder / LOCK_NAME, blocking=False))
+        except Timeout:
+            raise InputError(f"another run is writing to {folder}; choose another folder") from None
+        except OSError as error:
+            raise file_problem("write to", folder, error) from error
+        held.callback(_unlink, folder / LOCK_NAME)
+        refuse_to_replace((folder / name for name in names), force)
+        yield
+
+
+def _unlink(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _tidy(folder: Path, is_new: bool) -> None:
+    if is_new:
+        with suppress(OSError):  # only an empty folder goes
+            folder.rmdir()

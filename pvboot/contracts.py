@@ -1,0 +1,82 @@
+"""What the engine asks of resamplers, distances and linkages: one call a batch.
+
+A plugin subclasses one of these to work on whole batches. A plain function is lifted to them instead.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from pvboot.arrays import Array, object_count, pair_count
+from pvboot.batches import Batch, Request
+from pvboot.errors import InputError
+from pvboot.table import Table
+
+
+class Step:
+    """What the three kinds share."""
+
+    releases_gil = False
+    """True if the batch method runs outside the GIL and is thread-safe. Workers are then threads."""
+
+    def with_option(self, option: str) -> Self:
+        """The variant that `name:option` asks for."""
+        raise InputError(f"it takes no option, so ':{option}' cannot follow its name")
+
+
+class Sampler(ABC):
+    """A resampler that has been bound to a table."""
+
+    bytes_per_replicate = 0
+    """The memory that one more replicate adds to a batch."""
+
+    def effective_scale(self, scale: float) -> float:
+        """The scale that is really drawn when `scale` is asked for."""
+        return scale
+
+    @abstractmethod
+    def draw(self, request: Request) -> Batch:
+        """Each replicate must depend only on the request's seed and scale and on its own number."""
+
+
+class Resampler(Step, ABC):
+    takes_clades = False
+
+    @abstractmethod
+    def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
+        """Check the table and do the work that all replicates share. Clades are numbered from 0."""
+
+
+class Distance(Step, ABC):
+    @abstractmethod
+    def __call__(self, values: Array) -> Array:
+        """The condensed distances between the rows of one array; NaN where one is undefined."""
+
+    def observe(self, batch: Batch) -> Array:
+        """The distances of the table itself, which comes as a batch of one."""
+        return self(batch.replicate(0))
+
+    def measure(self, batch: Batch) -> Array:
+        """Distances `[replicate, pair]`."""
+        distances = batch.request.workspace.empty("distances", (len(batch), pair_count(batch.n_objects)))
+        for k in range(len(batch)):
+            distances[k] = self(batch.replicate(k))
+        return distances
+
+
+class Linkage(Step, ABC):
+    @abstractmethod
+    def __call__(self, condensed: Array) -> Array:
+        """SciPy's linkage matrix for one set of finite distances, which must be left as they are."""
+
+    def link(self, distances: Array) -> Array:
+        """Linkage matrices `[replicate, merge, 4]`, all NaN where a distance is not finite.
+
+        `distances` may be overwritten.
+        """
+        trees = np.full((len(distances), object_count(distances.shape[1]) - 1, 4), np.nan)
+        for k in np.flatnonzero(np.isfinite(distances).all(axis=1)):
+            trees[k] = self(distances[k])
+        return trees

@@ -1,0 +1,174 @@
+"""The work that every worker repeats: resample → distance → linkage → tally."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.linalg import blas
+
+from pvboot.arrays import Array, Workspace, pair_count
+from pvboot.batches import Batch, Request, WeightBatch
+from pvboot.contracts import Distance, Linkage, Resampler
+from pvboot.errors import InputError, PluginError
+from pvboot.lifting import Named, blame, checked
+from pvboot.simd import WIDTH
+from pvboot.table import Table
+from pvboot.tally import correlate_trees, count_clades
+from pvboot.tree import Tree
+
+BATCH_BYTES = 8 << 20  # about what stays in a core's share of the cache
+GROUP_BYTES = 256 << 20  # above this for a group of lanes, replicates go one at a time
+MAX_BATCH = 2048
+
+
+@dataclass(frozen=True)
+class Task:
+    """Replicates `start` to `stop − 1` of one scale: what a worker pulls."""
+
+    scale_index: int
+    start: int
+    stop: int
+    stream: Any = None
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+
+@dataclass
+class Tally:
+    """What a worker returns for a task."""
+
+    task: Task
+    hits: Array
+    """For each edge, the replicates that held its clade."""
+    cophenetic: Array
+    defined: int = 0
+    seconds: float = 0.0
+
+
+class Job:
+    """A table, the three steps, and the observed tree that replicates are compared with."""
+
+    def __init__(
+        self,
+        table: Table,
+        resampler: Named[Resampler],
+        distance: Named[Distance],
+        linkage: Named[Linkage],
+        *,
+        relative: bool,
+        scales: list[float],
+        seed: int,
+        clades: list[int] | None = None,
+        batch_size: int | None = None,
+    ) -> None:
+        self.table, self.resampler, self.distance, self.linkage = table, resampler, distance, linkage
+        self.relative, self.seed, self.clades = relative, seed, clades
+        self.releases_gil = all(named.step.releases_gil for named in (resampler, distance, linkage))
+        with blame(resampler.title):
+            self.sampler = resampler.step.bind(table, clades)
+        if relative:
+            table.refuse_empty(table.totals == 0, "its values sum to 0, so it has no relative frequencies")
+        self.scales = self.effective_scales(scales)
+        self.batch_size, self.width = self._batch_shape(batch_size)
+        self._workspaces: list[Workspace] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_workspaces": []}
+
+    def effective_scales(self, scales: list[float]) -> list[float]:
+        effective = dict.fromkeys(self.sampler.effective_scale(scale) for scale in scales)
+        return [scale for scale in effective if scale > 0] or [1.0]
+
+    def _batch_shape(self, batch_size: int | None) -> tuple[int, int]:
+        each = self.sampler.bytes_per_replicate + 16 * pair_count(self.table.shape[0])
+        if batch_size is None:
+            groups = max(1, min(BATCH_BYTES // each, MAX_BATCH) // WIDTH)
+            batch_size = groups * WIDTH if each * WIDTH <= GROUP_BYTES else 1
+        return batch_size, WIDTH if batch_size >= WIDTH else 1
+
+    def observe(self) -> None:
+        """Build the observed tree. Comes before `run`."""
+        n, n_features = self.table.shape
+        itself = WeightBatch(Request(relative=self.relative), self.table, np.ones((1, n_features, 1)))
+        with blame(self.distance.title):
+            distances = self.distance.step.observe(itself)
+        self.distances = checked(distances, (pair_count(n),), self.distance.title, "condensed distances")
+        if not np.isfinite(self.distances).all():
+            self._refuse_gaps()
+        self._mean = float(self.distances.mean())
+        self._norm = _centred_norm(self.distances, self._mean)
+        with blame(self.linkage.title):
+            tree = self.linkage.step(self.distances)
+        trees = checked(tree, (n - 1, 4), self.linkage.title, "a SciPy linkage matrix")[None].copy()
+        # Counting against a placeholder checks the matrix before anything relies on it.
+        self._index = np.arange(n), np.zeros((n - 1, 2), np.int64), np.zeros((2, n), np.int64)
+        if not self._count(trees, np.zeros(n - 1, np.int64)):
+            raise PluginError(f"{self.linkage.title} gave no tree for the table")
+        self.tree = trees[0]
+        self._index = Tree(self.tree).clade_index()
+        self.cophenetic = float(self._correlate(trees, np.empty(1))[0])
+
+    def _refuse_gaps(self) -> None:
+        labels, pair = self.table.labels, int(np.isfinite(self.distances).argmin())
+        ends = np.cumsum(np.arange(len(labels) - 1, 0, -1))
+        first = int(np.searchsorted(ends, pair, side="right"))
+        second = pair - ends[first] + len(labels)
+        raise InputError(
+            f"{self.distance.title} is undefined ({self.distances[pair]}) between {labels[first]!r} and "
+            f"{labels[second]!r}. One of them may be constant, they may share no observed feature, or their "
+            "values may overflow. Remove the object or choose another distance"
+        )
+
+    def _count(self, trees: Array, hits: Array) -> int:
+        defined = count_clades(trees, *self._index, hits)
+        if defined < 0:
+            raise PluginError(f"{self.linkage.title} returned a linkage matrix that is not a tree")
+        return int(defined)
+
+    def _correlate(self, trees: Array, out: Array) -> Array:
+        correlate_trees(trees, self.distances, self._mean, self._norm, out)
+        return out
+
+    def measure(self, batch: Batch) -> Array:
+        with blame(self.distance.title):
+            distances = self.distance.step.measure(batch)
+        return checked(distances, (len(batch), len(self.distances)), self.distance.title, "distances")
+
+    def grow_trees(self, batch: Batch, tally: Tally) -> Array:
+        distances = self.measure(batch)
+        with blame(self.linkage.title):
+            trees = self.linkage.step.link(distances)
+        return checked(trees, (len(batch), *self.tree.shape), self.linkage.title, "linkage matrices")
+
+    def run(self, task: Task) -> Tally:
+        began = time.perf_counter()
+        tally = Tally(task, np.zeros(len(self.tree), np.int64), np.empty(len(task)))
+        try:
+            workspace = self._workspaces.pop()
+        except IndexError:
+            workspace = Workspace()
+        scale = self.scales[task.scale_index]
+        for start in range(task.start, task.stop, self.batch_size):
+            size = min(self.batch_size, task.stop - start)
+            request = Request(
+                self.seed, task.scale_index, scale, start, size, self.width, self.relative, workspace, task.stream
+            )
+            with blame(self.resampler.title):
+                batch = self.sampler.draw(request)
+            if not isinstance(batch, Batch):
+                raise PluginError(f"{self.resampler.title} returned a {type(batch).__name__}, not a Batch")
+            trees = self.grow_trees(batch, tally)
+            tally.defined += self._count(trees, tally.hits)
+            self._correlate(trees, tally.cophenetic[start - task.start :])
+        self._workspaces.append(workspace)
+        tally.seconds = time.perf_counter() - began
+        return tally
+
+
+def _centred_norm(values: Array, mean: float, block: int = 1 << 16) -> float:
+    """‖values − mean‖ without a second array of that size, and without overflow. 0 if all are equal."""
+    if values.min() == values.max():
+        return 0.0
+    return float(blas.dnrm2([blas.dnrm2(values[at : at + block] - mean) for at in range(0, len(values), block)]))

@@ -1,0 +1,83 @@
+"""Checks on options. Each message names the argument and the rule."""
+
+import math
+import numbers
+import secrets
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from pvboot.errors import InputError, listing
+
+DEFAULT_SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
+MAX_REPLICATES = 10**9
+
+
+def whole_number(name: str, value: Any, least: int | None = 1) -> int:
+    is_whole = isinstance(value, numbers.Integral) or (isinstance(value, numbers.Real) and value % 1 == 0)
+    if isinstance(value, bool) or not is_whole or (least is not None and value < least):
+        rule = "a whole number" if least is None else f"a whole number from {least} up"
+        raise InputError(f"{name} must be {rule}, not {value!r}")
+    return int(value)
+
+
+def require_share(name: str, value: Any) -> None:
+    if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
+        raise InputError(f"{name} must lie between 0 and 1, such as 0.95, not {value!r}")
+
+
+def require_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def as_seed(seed: Any) -> int:
+    return secrets.randbits(48) if seed is None else whole_number("seed", seed, 0)
+
+
+def as_workers(n_jobs: Any) -> int:
+    if n_jobs == 0:
+        raise InputError("n_jobs must be a number of workers, or -1 for all cores, not 0")
+    return 1 if n_jobs is None else whole_number("n_jobs", n_jobs, None)
+
+
+def as_scales(scales: Any) -> list[float]:
+    if scales is None:
+        return list(DEFAULT_SCALES)
+    try:
+        values = [float(scale) for scale in ([scales] if isinstance(scales, numbers.Real | str) else scales)]
+    except (TypeError, ValueError):
+        values = []
+    if not values or not all(0 < scale < math.inf for scale in values):
+        raise InputError(f"scales must be positive numbers, such as 0.5, 1, 1.5, not {scales!r}")
+    return values
+
+
+def by_label(name: str, given: Any, labels: list[str]) -> list[Any]:
+    """One value an object, from a sequence or a mapping (or Series) by label; None where there is none."""
+    import pandas as pd
+
+    if isinstance(given, pd.Series):
+        by_position = isinstance(given.index, pd.RangeIndex) and len(given) == len(labels)
+        given = given.tolist() if by_position and set(map(str, given.index)) != set(labels) else given.to_dict()
+    if isinstance(given, Mapping):
+        mapping, known = {str(label): value for label, value in given.items()}, set(labels)
+        if unknown := [label for label in mapping if label not in known]:
+            raise InputError(f"{name} names objects that are not in the table: {listing(unknown)}")
+        given = [mapping.get(label) for label in labels]
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"{name} must be a sequence or a mapping from label, not {given!r}")
+    values = list(given)
+    if len(values) != len(labels):
+        raise InputError(f"{name} must have one entry an object ({len(labels):,}), not {len(values):,}")
+    if not all(pd.api.types.is_scalar(value) or value is None for value in values):
+        raise InputError(f"{name} must give each object one name or number")
+    return [None if pd.isna(value) or value == "" else value for value in values]
+
+
+def as_clades(clades: Any, labels: list[str]) -> list[int]:
+    """Each object's clade, numbered from 0 in order of appearance."""
+    values = by_label("clades", clades, labels)
+    if absent := [label for label, value in zip(labels, values, strict=True) if value is None]:
+        raise InputError(f"clades gives no clade for {listing(absent)}")
+    number = {value: position for position, value in enumerate(dict.fromkeys(values))}
+    return [number[value] for value in values]

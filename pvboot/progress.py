@@ -1,0 +1,48 @@
+"""The progress bar, and the notice that kernels are being compiled."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pvboot.jit import on_first_compile
+
+
+class Progress:
+    def __init__(self, shown: bool) -> None:
+        self._shown = shown
+        self._bar: Any = None
+
+    def say(self, message: str) -> None:
+        """A notice for someone watching: a person at the bar, or the command line's log."""
+        if self._shown or logging.getLogger("pvboot").isEnabledFor(logging.INFO):
+            print(message, file=sys.stderr, flush=True)
+
+    def start(self, total: int) -> None:
+        if self._shown:
+            from tqdm import tqdm
+
+            layout = "{percentage:3.0f}% |{bar}| {n:,}/{total:,} replicates, {remaining} left"
+            self._bar = tqdm(total=total, bar_format=layout, smoothing=0.05, dynamic_ncols=True)
+
+    def advance(self, replicates: int) -> None:
+        if self._bar is not None:
+            self._bar.update(replicates)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+@contextmanager
+def reporting(shown: bool | None) -> Iterator[Progress]:
+    """`None` shows progress on a terminal or in a notebook."""
+    if shown is None:
+        shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    progress = Progress(shown)
+    try:
+        with on_first_compile(lambda: progress.say("Compiling for this machine; later runs skip this.")):
+            yield progress
+    finally:
+        progress.close()

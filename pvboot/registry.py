@@ -1,0 +1,92 @@
+"""Finds plugins through the entry-point group `pvboot` and looks their implementations up by name."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+import pluggy
+
+from pvboot import hookspecs
+from pvboot.errors import InputError, PluginError, warn
+
+KINDS = ("resampler", "distance", "linkage", "coloring", "command")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One implementation under one name, and the plugin it came from."""
+
+    name: str
+    implementation: Any
+    plugin: str
+    distribution: str
+
+    @property
+    def origin(self) -> str:
+        return f"plugin {self.plugin!r} ({self.distribution})"
+
+
+class Registry:
+    """The installed plugins. One that fails is noted in `failures` and the rest go on working."""
+
+    def __init__(self) -> None:
+        self.manager = pluggy.PluginManager("pvboot")
+        self.manager.add_hookspecs(hookspecs)
+        self.failures: list[str] = []
+        self._sources: dict[str, tuple[str, str]] = {}
+        # pluggy's own loader stops at the first plugin that fails to import.
+        for point in entry_points(group="pvboot"):
+            source = f"{point.dist.name} {point.dist.version}" if point.dist else point.module
+            key = f"{point.name} ({source})"
+            self._sources[key] = point.name, source
+            try:
+                self.manager.register(point.load(), key)
+            except (Exception, SystemExit) as error:
+                self._note(f"plugin {point.name!r} ({source}) failed to load", error)
+
+    def _note(self, what: str, error: BaseException) -> None:
+        message = f"{what}: {type(error).__name__}: {error}"
+        if message not in self.failures:
+            self.failures.append(message)
+            warn(message)
+
+    def offers(self, kind: str) -> list[Offer]:
+        found = []
+        for hook in getattr(self.manager.hook, f"pvboot_{kind}s").get_hookimpls():
+            plugin, source = self._sources.get(hook.plugin_name, (hook.plugin_name, "registered by hand"))
+            try:
+                mapping = hook.function() or {}
+                if not isinstance(mapping, Mapping):
+                    raise TypeError(f"it returned a {type(mapping).__name__}, not a mapping of names")
+                found += [Offer(str(name), value, plugin, source) for name, value in mapping.items()]
+            except Exception as error:
+                self._note(f"plugin {plugin!r} ({source}) failed in pvboot_{kind}s", error)
+        return found
+
+    def find(self, kind: str, name: str) -> Offer:
+        """The offer called `name`, or `plugin/name` where two plugins use one name."""
+        offers = self.offers(kind)
+        matches = [offer for offer in offers if name in (offer.name, f"{offer.plugin}/{offer.name}")]
+        if len(matches) > 1:
+            raise PluginError(clash_message(kind, matches))
+        if not matches:
+            names = sorted({offer.name for offer in offers})
+            close = difflib.get_close_matches(name, names, n=1)
+            hint = f" Did you mean {close[0]!r}?" if close else ""
+            failed = "".join(f" Note that {failure}." for failure in self.failures)
+            raise InputError(f"no {kind} is named {name!r}.{hint} Installed: {', '.join(names)}.{failed}")
+        return matches[0]
+
+
+def clash_message(kind: str, offers: list[Offer]) -> str:
+    origins = " and ".join(offer.origin for offer in offers)
+    choices = " or ".join(repr(f"{offer.plugin}/{offer.name}") for offer in offers)
+    return f"name clash: {origins} each offer a {kind} named {offers[0].name!r}; ask for {choices}"
+
+
+@cache
+def installed() -> Registry:
+    return Registry()

@@ -1,0 +1,144 @@
+"""What a bootstrap returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pvboot import exports
+from pvboot.arrays import Array
+from pvboot.cophenetic import Cophenetic
+from pvboot.errors import InputError, listing
+from pvboot.files import PathLike
+from pvboot.options import require_choice, require_share, whole_number
+from pvboot.support import edge_table
+from pvboot.tree import Tree
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MEASURES = ("au", "bp", "si")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A tree and the support for each of its clades. Edges are numbered 1 … n−1 in merge order."""
+
+    labels: list[str]
+    linkage: Array
+    """SciPy's linkage matrix."""
+    edges: pd.DataFrame
+    doubts: pd.Series
+    """For each edge that is not reliable, the reason."""
+    counts: pd.DataFrame
+    """Edge × scale: the replicates that held the clade."""
+    replicates: pd.Series
+    """For each scale, the replicates whose distances were defined: the denominator of `counts`."""
+    cophenetic: Cophenetic
+    settings: dict[str, Any]
+    metadata: pd.DataFrame
+
+    @classmethod
+    def from_counts(
+        cls,
+        labels: list[str],
+        linkage: Array,
+        hits: Array,
+        replicates: Array,
+        cophenetic: tuple[float, Array],
+        settings: dict[str, Any],
+        metadata: pd.DataFrame,
+    ) -> Self:
+        scales = pd.Index(settings["scales"], dtype=float, name="scale")
+        edges, doubts = edge_table(hits, scales.to_numpy(), replicates, Tree(linkage))
+        counts, defined = pd.DataFrame(hits, edges.index, scales), pd.Series(replicates, scales, name="replicates")
+        return cls(list(labels), linkage, edges, doubts, counts, defined, Cophenetic(*cophenetic), settings, metadata)
+
+    @property
+    def seed(self) -> Any:
+        return self.settings["seed"]
+
+    @property
+    def undefined(self) -> int:
+        """The number of replicates left out because a distance was undefined."""
+        return int(self.settings["nboot"] * len(self.replicates) - self.replicates.sum())
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.linkage)
+
+    def node(self, edge: int) -> int:
+        if whole_number("edge", edge) >= len(self.labels):
+            raise InputError(f"there is no edge {edge}; they run from 1 to {len(self.labels) - 1}")
+        return self.tree.node(int(edge))
+
+    def members(self, edge: int) -> list[str]:
+        """The labels of an edge's clade, in the table's order."""
+        return [self.labels[leaf] for leaf in np.sort(self.tree.leaves(self.node(edge)))]
+
+    def pick(self, alpha: float = 0.95, *, by: str = "au", nested: bool = False) -> list[int]:
+        """The reliable edges, other than the root, whose support reaches `alpha`.
+
+        As with pvclust's pvpick, a clade inside a picked one is left out unless `nested` is true.
+        """
+        require_share("alpha", alpha)
+        require_choice("by", by, MEASURES)
+        reaches = self.edges[by] >= alpha
+        # A run with too few scales for AU still measures BP.
+        trusted = self.edges["reliable"] | self.edges["au"].isna()
+        chosen = np.array(reaches & trusted)
+        chosen[-1] = False
+        return (np.flatnonzero(chosen if nested else self.tree.outermost(chosen)) + 1).tolist()
+
+    def name_members(self, edge: int, limit: int) -> str:
+        """The first few members of a clade, without listing a huge one."""
+        leaves = self.tree.leaves(self.node(edge))
+        names = ", ".join(self.labels[leaf] for leaf in np.sort(leaves[:limit]))
+        return names if len(leaves) <= limit else f"{names} and {len(leaves) - limit:,} more"
+
+    def summary(self, alpha: float = 0.95, *, confidence: float = 0.95, limit: int = 20) -> str:
+        """The supported clades and the warnings, as text."""
+        picked, edges = self.pick(alpha, nested=True), self.edges
+        lines = [f"{len(picked):,} of {len(edges) - 1:,} clades are supported (AU ≥ {alpha:g})"]
+        if picked:
+            lines = [f"{lines[0]}:", "   edge     AU     BP  members"]
+        for edge in sorted(sorted(picked, key=lambda edge: -edges.at[edge, "size"])[:limit]):
+            au, bp = edges.loc[edge, ["au", "bp"]]
+            lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self.name_members(edge, 6)}")
+        if len(picked) > limit:
+            lines.append(f"    and {len(picked) - limit:,} smaller ones")
+        if len(self.doubts):
+            lines.append(f"{len(self.doubts):,} edges are unreliable and never count as supported:")
+        for reason, group in self.doubts.groupby(self.doubts):
+            lines.append(f"    {reason}: edge {listing(group.index, 12, quote=False)}")
+        if self.undefined:
+            lines.append(f"{self.undefined:,} replicates had an undefined distance and were left out")
+        return "\n".join([*lines, self.cophenetic.describe(confidence)])
+
+    def __repr__(self) -> str:
+        head = (
+            "pvboot result: {n:,} objects, {resample} resampling, {distance} distance, {linkage} linkage, "
+            "{n_scales} scales × {nboot:,} replicates, seed {seed}"
+        ).format(n=len(self.labels), n_scales=len(self.replicates), **self.settings)
+        return f"{head}\n{self.summary(limit=10)}"
+
+    def to_newick(self, support: str = "au") -> str:
+        """The tree, with `support` on each inner node. An unreliable edge gets no AU or SI."""
+        require_choice("support", support, MEASURES)
+        shown = self.edges["reliable"] | (support == "bp")
+        values = [f"{value:.4f}" if show else "" for value, show in zip(self.edges[support], shown, strict=True)]
+        return exports.newick(self.tree, self.labels, values)
+
+    def plot(self, path: PathLike | None = None, **options: Any) -> "Axes":
+        """Draw the dendrogram; see `pvboot.plots.dendrogram.plot_dendrogram` for the options."""
+        from pvboot.plots.dendrogram import plot_dendrogram
+
+        return plot_dendrogram(self, path, **options)
+
+    def save(self, path: PathLike) -> None:
+        """Write the file that `pvboot.load` reads."""
+        from pvboot.storage import save
+
+        save(self, path)
