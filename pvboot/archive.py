@@ -42,7 +42,15 @@ def read_archive(path: PathLike, kind: str, version: int) -> Iterator[tuple[dict
                 yield header, arrays
             except InputError:
                 raise
-            except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, TypeError, EOFError, RuntimeError) as error:
+            except (
+                zipfile.BadZipFile,
+                zlib.error,
+                LookupError,
+                ValueError,
+                TypeError,
+                EOFError,
+                RuntimeError,
+            ) as error:
                 raise InputError(f"{path} is damaged or is not a pvboot {kind} ({error})") from error
     except OSError as error:
         raise file_problem("read", path, error) from error

@@ -19,8 +19,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def helper(function: Callable[..., Any]) -> Any:
-    """A function that only kernels call; leaving out its Python wrapper shortens the compile."""
-    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
+    """A function that only kernels call and that allocates nothing: it needs no reference counts."""
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)(function)
 
 
 @contextmanager

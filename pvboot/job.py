@@ -153,7 +153,15 @@ class Job:
         for start in range(task.start, task.stop, self.batch_size):
             size = min(self.batch_size, task.stop - start)
             request = Request(
-                self.seed, task.scale_index, scale, start, size, self.width, self.relative, workspace, task.stream
+                self.seed,
+                task.scale_index,
+                scale,
+                start,
+                size,
+                self.width,
+                self.relative,
+                workspace,
+                task.stream,
             )
             with blame(self.resampler.title):
                 batch = self.sampler.draw(request)

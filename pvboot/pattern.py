@@ -28,11 +28,16 @@ class Pattern:
         return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
 
     @cached_property
-    def by_feature(self) -> tuple[Array, Array, Array]:
-        """The same cells feature by feature: where each feature starts, the objects, the cell numbers."""
+    def shared_features(self) -> tuple[Array, Array, Array, Array]:
+        """The features that two or more objects have, commonest first, as in a CSC array.
+
+        Gives the features, where each starts, and for each of its cells the object and the cell's number.
+        """
+        holders = np.bincount(self.features, minlength=self.shape[1])
+        features = np.argsort(-holders, kind="stable")[: np.count_nonzero(holders > 1)]
         numbers = np.arange(len(self), dtype=np.uint32)
-        flipped = sparse.csr_array((numbers, self.features, self.starts), self.shape).tocsc()
-        return flipped.indptr.astype(np.int64), flipped.indices.astype(np.uint32), flipped.data
+        columns = sparse.csr_array((numbers, self.features, self.starts), self.shape).tocsc()[:, features]
+        return features, columns.indptr.astype(np.int64), columns.indices.astype(np.uint32), columns.data
 
     @cached_property
     def _flat(self) -> Array:

@@ -53,7 +53,10 @@ class Result:
     ) -> Self:
         scales = pd.Index(settings["scales"], dtype=float, name="scale")
         edges, doubts = edge_table(hits, scales.to_numpy(), replicates, Tree(linkage))
-        counts, defined = pd.DataFrame(hits, edges.index, scales), pd.Series(replicates, scales, name="replicates")
+        counts, defined = (
+            pd.DataFrame(hits, edges.index, scales),
+            pd.Series(replicates, scales, name="replicates"),
+        )
         return cls(list(labels), linkage, edges, doubts, counts, defined, Cophenetic(*cophenetic), settings, metadata)
 
     @property

@@ -45,7 +45,13 @@ def load(path: PathLike) -> Result:
         labels, cophenetic = header["labels"], (float(arrays["cophenetic_original"]), arrays["cophenetic"])
         metadata = pd.DataFrame(header["metadata"], index=labels)
         result = Result.from_counts(
-            labels, arrays["linkage"], arrays["counts"], arrays["replicates"], cophenetic, header["settings"], metadata
+            labels,
+            arrays["linkage"],
+            arrays["counts"],
+            arrays["replicates"],
+            cophenetic,
+            header["settings"],
+            metadata,
         )
         # The stored figures stand, even if a later release would fit or judge them differently.
         columns = {name.removeprefix("edges/"): array for name, array in arrays.items() if name.startswith("edges/")}

@@ -127,7 +127,7 @@ class Table:
         if self.has_missing:
             self.refuse_empty(np.isnan(self.dense).all(axis=1), "every value is missing")
 
-    def refuse_empty(self, empty: Array, reason: str) -> None:
+    def refuse_empty(self, empty: Any, reason: str) -> None:
         if empty.any():
             names = listing(self.labels[row] for row in np.flatnonzero(empty))
             raise InputError(f"empty object {names}: {reason}. Remove it from the table")

@@ -121,9 +121,18 @@ class Correlation(LaidOutDistance):
             return False
         unsure = np.empty(len(out))
         gram.correlation_from_products(
-            products, sums, squares, counts, missing, self.centred, self.signed, lane_tag(request.width), out, unsure
+            products,
+            sums,
+            squares,
+            counts,
+            missing,
+            self.centred,
+            self.signed,
+            lane_tag(request.width),
+            out,
+            unsure,
         )
-        for k in np.flatnonzero(np.isnan(unsure[: len(batch)])):
+        for k in np.flatnonzero(np.isnan(unsure[: len(batch)])).tolist():
             self.fill(batch.replicate(k), out[k], request.workspace)
         return True
 

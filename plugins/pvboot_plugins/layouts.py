@@ -12,7 +12,7 @@ from pvboot.arrays import Array, Workspace, pair_count
 from pvboot.batches import Batch, CellBatch, Request, WeightBatch
 from pvboot.pattern import Pattern
 from pvboot.simd import WIDTH, lane_tag
-from pvboot_plugins.kernels import gram, terms
+from pvboot_plugins.kernels import gram, products, terms
 from pvboot_plugins.metrics import Metric
 
 MOST_OBJECTS_IN_LANES = 1000  # beyond this, a group's distances are far from any cache
@@ -58,12 +58,10 @@ class Cells:
         request, pattern, n = self.request, self.pattern, self.pattern.shape[0]
         # No product exceeds the largest sum of squares, so below 2^24 float32 is exact.
         narrow = self.whole and self.moments[1].max() < EXACT_IN_FLOAT32
-        row = request.workspace.empty("row", (n, request.width), np.float32 if narrow else np.float64)
-        out = request.lanes("products", pair_count(n), row.dtype)
-        gram.sparse_products(
-            pattern.starts, pattern.features, pattern.by_feature, self.values, self.weights,
-            lane_tag(request.width), row, out,
-        )  # fmt: skip
+        out = request.lanes("products", pair_count(n), np.float32 if narrow else np.float64)
+        shape = (2, n + products.TILE, products.BLOCK + 1, request.width)
+        blocks, lanes = request.workspace.empty("blocks", shape, out.dtype), lane_tag(request.width)
+        products.sparse_products(pattern.shared_features, self.values, self.weights, lanes, blocks, out)
         return out
 
     def transformed(self) -> Array:

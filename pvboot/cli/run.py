@@ -22,7 +22,14 @@ MEMBERS_LISTED = 100
 @flags.alpha
 @flags.flag("--confidence", type=flags.SHARE, default=0.95, help="The interval of the cophenetic correlations.")
 def run(
-    table: Path, objects: str, output: Path, force: bool, clades: Path | None, alpha: float, confidence: float, **options: Any
+    table: Path,
+    objects: str,
+    output: Path,
+    force: bool,
+    clades: Path | None,
+    alpha: float,
+    confidence: float,
+    **options: Any,
 ) -> None:
     """Cluster TABLE and measure the support for every clade."""
     from pvboot.api import bootstrap

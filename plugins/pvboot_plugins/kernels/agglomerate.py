@@ -46,7 +46,10 @@ def _first_least(values: Array, start: int, stop: int) -> tuple[int, float]:
         lows = where(chunk < lows, chunk, lows)
     for k in range(8):
         least = min(least, lane(lows, k))
-    positions, first = where(lows == least, blocks + load(LANE_NUMBERS, 0, EIGHT), float(stop)), float(stop - 1)
+    positions, first = (
+        where(lows == least, blocks + load(LANE_NUMBERS, 0, EIGHT), float(stop)),
+        float(stop - 1),
+    )
     for k in range(8):
         first = min(first, lane(positions, k))
     return int(first), least
@@ -122,7 +125,7 @@ def agglomerate(distances: Array, method: int, eager: bool, trees: Array, margin
                 distances[with_a], distances[with_b] = joined, np.inf
                 lost = (neighbour[k] == a) | (neighbour[k] == b)
                 neighbour[k] = stale if lost else neighbour[k]
-                if joined <= nearest[k] and (joined < nearest[k] or lost and not eager and method == SINGLE):
+                if joined <= nearest[k] and (joined < nearest[k] or (lost and not eager and method == SINGLE)):
                     nearest[k], neighbour[k] = joined, a
                 position += 1
             position += 1

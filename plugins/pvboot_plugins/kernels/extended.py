@@ -96,7 +96,11 @@ def pairwise_pearson(values: Array, whole: Array, out: Array) -> None:
     for i in range(n - 1):
         for j in range(i + 1, n):
             if whole[i] and whole[j]:
-                count, mean_i, xx = values.shape[1], _wide(own[i, 0]) + own[i, 1], _wide(own[i, 2]) + own[i, 3]
+                count, mean_i, xx = (
+                    values.shape[1],
+                    _wide(own[i, 0]) + own[i, 1],
+                    _wide(own[i, 2]) + own[i, 3],
+                )
                 mean_j, yy = _wide(own[j, 0]) + own[j, 1], _wide(own[j, 2]) + own[j, 3]
             else:
                 count, mean_i, xx = _shared_moments(values, i, j)

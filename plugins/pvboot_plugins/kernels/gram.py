@@ -13,9 +13,7 @@ CANCELLATION = 1e-5
 
 
 @kernel
-def moments(
-    starts: Array, features: Array, values: Array, weights: Array | None, lanes: Lanes, out: Array
-) -> None:
+def moments(starts: Array, features: Array, values: Array, weights: Array | None, lanes: Lanes, out: Array) -> None:
     """Each object's sum `out[0, group, object, lane]` and sum of squares `out[1]`, weighted if asked."""
     _, groups, n, width = out.shape
     for group in range(groups):
@@ -45,55 +43,16 @@ def divide_cells(starts: Array, values: Array, divisors: Array, lanes: Lanes, ou
 
 
 @kernel
-def sparse_products(
-    starts: Array,
-    features: Array,
-    by_feature: tuple[Array, Array, Array],
-    values: Array,
-    weights: Array | None,
-    lanes: Lanes,
-    row: Array,
-    out: Array,
-) -> None:
-    """`out[group, pair, lane]`, visiting only the features that both objects have.
-
-    Products are summed in the type of the scratch array `row[object, lane]`.
-    """
-    feature_starts, objects, cells = by_feature
-    n, width = len(starts) - 1, len(lanes)
-    zero = convert(full(0.0, lanes), row)
-    cursors = np.empty(len(feature_starts), np.int64)
-    for j in range(n):
-        store(row, j * width, zero)
-    for group in range(len(out)):
-        base, at = group % len(values) * len(features), group * out.shape[1] * width
-        for feature in range(len(cursors)):
-            cursors[feature] = feature_starts[feature]
-        for i in range(n - 1):
-            for cell in range(starts[i], starts[i + 1]):
-                feature = int(features[uintp(cell)])
-                x = convert(load(values, (base + cell) * width, lanes), row)
-                if weights is not None:
-                    x *= convert(load(weights, (group * weights.shape[1] + feature) * width, lanes), row)
-                cursors[uintp(feature)] += 1
-                for later in range(cursors[uintp(feature)], feature_starts[uintp(feature + 1)]):
-                    y = convert(load(values, (base + cells[uintp(later)]) * width, lanes), row)
-                    slot = objects[uintp(later)] * width
-                    store(row, slot, multiply_add(x, y, load(row, slot, lanes)))
-            for j in range(i + 1, n):
-                store(out, at, load(row, j * width, lanes))
-                store(row, j * width, zero)
-                at += width
-
-
-@kernel
 def euclidean_from_products(products: Array, squares: Array, divisors: Array, lanes: Lanes, out: Array) -> None:
     """‖x/a − y/b‖ over a common denominator, so that whole-number products cancel exactly."""
     groups, n, width = squares.shape
     for group in range(groups):
         pair = 0
         for i in range(n - 1):
-            xx, a = load(squares, (group * n + i) * width, lanes), load(divisors, (group * n + i) * width, lanes)
+            xx, a = (
+                load(squares, (group * n + i) * width, lanes),
+                load(divisors, (group * n + i) * width, lanes),
+            )
             for j in range(i + 1, n):
                 at = (group * n + j) * width
                 yy, b = load(squares, at, lanes), load(divisors, at, lanes)

@@ -19,6 +19,7 @@ from pvboot_plugins.kernels.random import GOLDEN, lane_bits, mix, poisson, unifo
 SHORTFALL = 2.3  # standard deviations; one sum in a hundred overshoots
 TABLE_BELOW = 48.0  # smaller means are drawn for all lanes at once, by comparing with the distribution
 TOKENS_A_CELL = 12  # up to here, single tokens are cheaper than another round of Poisson counts
+FEW_TOKENS = 32
 TOP = 2**32 - 1
 
 
@@ -77,13 +78,13 @@ def _tabulate(mean: float, limits: Array) -> int:
 
 
 @helper
-def _top_up(
+def _add_rounds(
     profiles: Profiles, row: int, tokens: float, out: Array, at: int, stride: int, state: uint64, extra: Array
-) -> uint64:
-    """Add `tokens` draws to one replicate's cells, which lie `stride` apart from `at`."""
+) -> tuple[float, uint64]:
+    """Add further Poisson counts to cells `stride` apart from `at`, until few tokens are missing."""
     first = profiles.starts[row]
     n_cells = profiles.starts[row + 1] - first
-    while tokens > TOKENS_A_CELL * n_cells + 32:
+    while tokens > TOKENS_A_CELL * n_cells + FEW_TOKENS:
         aim, drawn = _aim(tokens), 0.0
         for cell in range(n_cells):
             extra[cell], state = poisson(aim * profiles.shares[first + cell], state)
@@ -92,14 +93,41 @@ def _top_up(
             tokens -= drawn
             for cell in range(n_cells):
                 out[at + profiles.places[first + cell] * stride] += extra[cell]
-    for _ in range(int(tokens)):
-        spot, state = uniform(state)
-        spot *= n_cells
+    return tokens, state
+
+
+@helper
+def _pick_tokens(
+    profiles: Profiles,
+    row: int,
+    tokens: int,
+    lane_number: int,
+    width: int,
+    state: uint64,
+    picks: Array,
+    at: int,
+) -> uint64:
+    """Write each token's offset among its object's `[cell, lane]` to `picks`, from `at`."""
+    first = profiles.starts[row]
+    n_cells = profiles.starts[row + 1] - first
+    for token in range(tokens):
+        spot = uniform(state + uint64(token) * GOLDEN)[0] * n_cells
         place = int(spot)
-        alias = int(profiles.aliases[uintp(first + place)])
-        place = place if spot - place < profiles.cutoffs[uintp(first + place)] else alias
-        out[uintp(at + place * stride)] += np.float32(1)
-    return state
+        alias = profiles.aliases[uintp(first + place)]
+        moved = spot - place >= profiles.cutoffs[uintp(first + place)]
+        picks[uintp(at + token)] = (place + moved * (alias - place)) * width + lane_number
+    return state + uint64(tokens) * GOLDEN
+
+
+@helper
+def _add_picks(picks: Array, count: int, out: Array, at: int) -> None:
+    """Apart from the picking, and four at a time: a load may have to wait for the addresses of earlier stores."""
+    one = np.float32(1)
+    for k in range(0, count - 3, 4):
+        for pick in (picks[uintp(k)], picks[uintp(k + 1)], picks[uintp(k + 2)], picks[uintp(k + 3)]):
+            out[uintp(at + pick)] += one
+    for k in range(count - count % 4, count):
+        out[uintp(at + picks[uintp(k)])] += one
 
 
 @kernel
@@ -114,6 +142,8 @@ def draw_counts(
         longest = max(longest, starts[row + 1] - starts[row])
     extra, limits = np.empty(longest, np.float64), np.empty(256, np.uint32)
     words, states = np.empty(4 * width, np.uint32), np.empty(width, np.uint64)
+    most_picks = TOKENS_A_CELL * longest + FEW_TOKENS
+    picks = np.empty(2 * most_picks, np.int64)
     at = 0
     while at < len(out):
         for k in range(width):
@@ -143,7 +173,7 @@ def draw_counts(
                 store(out, at + places[uintp(cell)] * width, count)
                 small += count
                 cell += 1
-            n_cells = end - starts[row]
+            n_cells, picked = end - starts[row], 0
             for k in range(width):
                 state, drawn = states[k], lane(convert(small, 0.0), k)
                 for large in range(cell, end):
@@ -154,6 +184,11 @@ def draw_counts(
                     drawn = 0.0
                     for place in range(n_cells):
                         out[uintp(at + place * width + k)] = 0
-                states[k] = _top_up(profiles, row, tokens[i] - drawn, out, at + k, width, state, extra)
+                missing, state = _add_rounds(profiles, row, tokens[i] - drawn, out, at + k, width, state, extra)
+                states[k] = _pick_tokens(profiles, row, int(missing), k, width, state, picks, picked)
+                picked += int(missing)
+                if picked > most_picks or k == width - 1:
+                    _add_picks(picks, picked, out, at)
+                    picked = 0
             at += n_cells * width
         start += width

@@ -59,7 +59,10 @@ def over_objects(metric: Metric, values: Array, gaps: bool, lanes: Lanes, panels
                 t0 = t1 = t2 = t3 = used = zero
                 if gaps:
                     for f in range(p):
-                        x, y = full(values[uintp(i), uintp(f)], lanes), load(panels, first * p + f * width, lanes)
+                        x, y = (
+                            full(values[uintp(i), uintp(f)], lanes),
+                            load(panels, first * p + f * width, lanes),
+                        )
                         t0, used = _fold_present(metric, t0, used, x, y, one)
                     _put_row(out, n, i, first, finish(metric, t0, used, everything), lanes)
                     continue
@@ -98,7 +101,7 @@ def over_cells(
                 while left < left_end or right < right_end:
                     of_left = int(features[uintp(left)]) if left < left_end else 1 << 40
                     of_right = int(features[uintp(right)]) if right < right_end else 1 << 40
-                    take_left, take_right = of_left <= of_right, of_right <= of_left
+                    take_left, take_right = np.int64(of_left <= of_right), np.int64(of_right <= of_left)
                     # Multiplying by 0 or 1 keeps this loop free of branches that cannot be predicted.
                     x = load(values, (base + left * take_left) * width, lanes) * take_left
                     y = load(values, (base + right * take_right) * width, lanes) * take_right

@@ -1,0 +1,30 @@
+# Each target sets up its own virtual environment, given only Python 3.11+ and make.
+PYTHON ?= python3
+EXTRAS ?= test
+
+.PHONY: demo test lint clean
+
+demo: .venv-demo/ready
+	.venv-demo/bin/pvboot run examples/kjv.tsv -o demo-out --seed 1 --force
+
+test: .venv/ready
+	.venv/bin/pytest -q -n 2
+
+lint: .venv/ready
+	.venv/bin/pip install -q -e '.[lint]'
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+.venv-demo/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install -q -e .
+	touch $@
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install -q -e '.[$(EXTRAS)]'
+	touch $@
+
+clean:
+	rm -rf .venv .venv-demo demo-out dist

@@ -1,0 +1,1 @@
+"""Static pictures. Nothing here is imported until something is drawn."""

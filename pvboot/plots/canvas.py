@@ -1,0 +1,82 @@
+"""Making, sizing and saving figures without touching the user's matplotlib state."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from pvboot.errors import InputError
+from pvboot.files import PathLike, replacing
+from pvboot.options import whole_number
+
+DPI = 100
+POINTS = 72  # to the inch
+FORMATS = ("png", "svg", "pdf")
+MOST_PIXELS = 800_000_000
+LONGEST_SIDE = 2**23 - 1
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+"""Text settings under which `$` and `\\` are ordinary characters."""
+
+RED, GREEN, BLUE, GREY, INK = "#c0392b", "#00795b", "#0060a8", "#808080", "#222222"
+
+
+def file_format(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower().lstrip(".")
+    if suffix not in FORMATS:
+        raise InputError(f"cannot tell the format of {path}: end the name in .png, .svg or .pdf")
+    return suffix
+
+
+def pixels(size: Any, default: tuple[float, float]) -> tuple[int, int]:
+    """The width and height asked for; either may be None for its default."""
+    if size is not None and (not isinstance(size, tuple | list) or len(size) != 2):
+        raise InputError(f"size must be (width, height) in pixels, not {size!r}")
+    width, height = (
+        round(fallback) if given is None else whole_number("a plot's size", given, 50)
+        for given, fallback in zip(size or (None, None), default, strict=True)
+    )
+    if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
+        raise InputError(f"{width:,} × {height:,} pixels is past the limit of {MOST_PIXELS:,} in all")
+    return width, height
+
+
+def new_figure(path: PathLike | None, size: tuple[int, int], **settings: Any) -> Figure:
+    """A figure for a file stays out of pyplot; any other joins it, so that it can be shown."""
+    # A hair more than the exact size, as the canvas rounds down.
+    settings |= {"figsize": [(side + 1e-6) / DPI for side in size], "dpi": DPI}
+    if path is not None:
+        file_format(path)
+        return Figure(**settings)
+    from matplotlib import pyplot
+
+    return pyplot.figure(**settings)
+
+
+def simple_axes(ax: Axes | None, path: PathLike | None, size: Any, default: tuple[int, int]) -> Axes:
+    if ax is None:
+        ax = new_figure(path, pixels(size, default), layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def finish(ax: Axes, path: PathLike | None) -> Axes:
+    figure = ax.get_figure(root=True)
+    if path is not None and figure is not None:
+        kind = file_format(path)
+        with replacing(path) as file:
+            # The user's "tight" default would change the size.
+            box = figure.bbox_inches if rcParams["savefig.bbox"] else None
+            figure.savefig(file, format=kind, dpi=figure.dpi, bbox_inches=box)
+    return ax
+
+
+def widest(texts: Iterable[str], font_size: float) -> float:
+    """The width in points of the widest text. Only the likeliest ones are measured."""
+    font = FontProperties(size=font_size)
+    likely = sorted(set(texts), key=lambda text: len(text) + 0.5 * sum(not c.islower() for c in text))[-25:]
+    return max((text_to_path.get_text_width_height_descent(text, font, False)[0] for text in likely), default=0)

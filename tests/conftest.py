@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import settings
+
+import pvboot
+from helpers import MADE
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def words():
+    return pvboot.read_table(MADE / "words.tsv")
+
+
+@pytest.fixture(scope="session")
+def expression():
+    return pvboot.read_table(MADE / "expression.tsv", objects="columns")
+
+
+@pytest.fixture(scope="session")
+def result(words):
+    return pvboot.bootstrap(words, nboot=2000, seed=1)

@@ -1,0 +1,87 @@
+"""What the tests share: data, R, the command, and naive twins."""
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "fixtures"
+MADE = FIXTURES / "made"
+RECORDED = json.loads((FIXTURES / "recorded.json").read_text())
+LINKAGES = ["average", "single", "complete", "mcquitty", "ward.D", "ward.D2", "centroid", "median"]
+R_DISTANCES = ["euclidean", "manhattan", "maximum", "canberra", "binary", "minkowski"]
+R_DISTANCES += ["correlation", "abscor", "uncentered"]
+
+
+def need(present, what):
+    """Skip on a user's machine; fail in CI, which must have everything."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def need_module(name):
+    need(importlib.util.find_spec(name), f"the Python package {name}")
+    return importlib.import_module(name)
+
+
+def reference(name):
+    folder = os.environ.get("PVBOOT_REFERENCE_DATA")
+    need(folder and Path(folder).is_dir(), "the reference data; set PVBOOT_REFERENCE_DATA")
+    return Path(folder, name)
+
+
+@cache
+def _r_has(package):
+    command = ["Rscript", "-e", f"library({package})"]
+    return bool(shutil.which("Rscript")) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def need_r(*packages):
+    for package in ("pvclust", *packages):
+        need(_r_has(package), f"R with the package {package}")
+
+
+def doubles(recorded):
+    """Numbers from R's hexadecimal notation."""
+    if isinstance(recorded, str):
+        return np.nan if recorded == "NA" else float.fromhex(recorded)
+    return np.array([doubles(item) for item in recorded])
+
+
+COMMAND = [sys.executable, "-m", "pvboot"]
+
+
+def cli(*arguments, ok=True, **settings):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **settings)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert (done.returncode == 0) == ok, done.stderr
+    return done
+
+
+def clades_of(linkage):
+    clades = [frozenset([leaf]) for leaf in range(len(linkage) + 1)]
+    for left, right in np.asarray(linkage)[:, :2].astype(int):
+        clades.append(clades[left] | clades[right])
+    return clades[len(linkage) + 1 :]
+
+
+def clades_of_merge(merge):
+    """The same from the merge matrix of R's hclust."""
+    merge = np.asarray(merge)
+    return clades_of(np.where(merge < 0, -merge - 1, merge + len(merge)))
+
+
+def word_counts(n, p, tokens, seed=0):
+    """Zipf-like counts from three authors."""
+    rng = np.random.default_rng(seed)
+    authors = rng.gamma(8, size=(3, p)) / np.arange(1, p + 1)
+    authors /= authors.sum(axis=1, keepdims=True)
+    return np.array([rng.multinomial(tokens + 7 * i, authors[i % 3]) for i in range(n)], float)
