@@ -1,6 +1,5 @@
 # Each target sets up its own virtual environment, given only Python 3.11+ and make.
 PYTHON ?= python3
-EXTRAS ?= test
 
 .PHONY: demo test lint clean
 
@@ -23,7 +22,7 @@ lint: .venv/ready
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -q -e '.[$(EXTRAS)]'
+	.venv/bin/pip install -q -e '.[test]'
 	touch $@
 
 clean:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import joblib
 from threadpoolctl import ThreadpoolController
 
+from pvboot import mpi
 from pvboot.job import Job, Tally, Task
 
 TaskMap: TypeAlias = Callable[[Iterable[Task]], Iterator[Tally]]
@@ -40,4 +41,11 @@ def on_joblib(job: Job, n_workers: int) -> Iterator[TaskMap]:
 BACKENDS: dict[str, Callable[[Job, int], AbstractContextManager[TaskMap]]] = {
     "serial": serial,
     "joblib": on_joblib,
+    "mpi": mpi.on_mpi,
 }
+
+
+def worker_count(backend: str, n_jobs: int) -> int:
+    if backend == "mpi":
+        return mpi.worker_count(n_jobs)
+    return 1 if backend == "serial" else int(joblib.effective_n_jobs(n_jobs))

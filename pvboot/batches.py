@@ -83,7 +83,7 @@ class Batch(ABC):
         with np.errstate(invalid="ignore", divide="ignore"):
             return values / np.nansum(values, axis=1, keepdims=True)
 
-    def _lane_of(self, array: Array, k: int) -> Array:
+    def lane_of(self, array: Array, k: int) -> Array:
         return array[k // self.request.width, :, k % self.request.width]
 
 
@@ -114,7 +114,7 @@ class CellBatch(Batch):
         return self.pattern.shape[0]
 
     def drawn(self, k: int) -> Array:
-        return self.pattern.densify(self._lane_of(self.counts, k))
+        return self.pattern.densify(self.lane_of(self.counts, k))
 
 
 @dataclass
@@ -129,4 +129,4 @@ class WeightBatch(Batch):
         return self.table.shape[0]
 
     def drawn(self, k: int) -> Array:
-        return np.repeat(self.table.dense, self._lane_of(self.weights, k).astype(np.intp), axis=1)
+        return np.repeat(self.table.dense, self.lane_of(self.weights, k).astype(np.intp), axis=1)

@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
-import joblib
 import numpy as np
 
-from pvboot.backends import BACKENDS
-from pvboot.job import Job, Tally, Task
+from pvboot.backends import BACKENDS, worker_count
+from pvboot.job import Job, Tally, Task, add_extras
 from pvboot.progress import Progress
 
 TASK_SECONDS = 0.2  # long enough to hide dispatch, short enough for Ctrl-C and the progress bar
@@ -24,12 +24,14 @@ class Totals:
         self.hits = np.zeros((n_edges, n_scales), np.int64)
         self.defined = np.zeros(n_scales, np.int64)
         self.cophenetic = np.full((n_scales, nboot), np.nan)
+        self.extras: dict[str, Any] = {}
 
     def add(self, tally: Tally) -> None:
         task = tally.task
         self.hits[:, task.scale_index] += tally.hits
         self.defined[task.scale_index] += tally.defined
         self.cophenetic[task.scale_index, task.start : task.stop] = tally.cophenetic
+        add_extras(self.extras, tally.extras)
 
 
 class Plan:
@@ -56,7 +58,8 @@ class Plan:
             raise StopIteration
         span = self._spans.popleft()
         # Tasks shrink towards the end, so that the workers finish together.
-        seconds = min(TASK_SECONDS, max(SHORTEST_TASK_SECONDS, self.seconds_left / (4 * self._n_workers)))
+        share = self.seconds_left / (4 * self._n_workers) if self._n_workers > 1 else TASK_SECONDS
+        seconds = min(TASK_SECONDS, max(SHORTEST_TASK_SECONDS, share))
         steps = int(seconds / self._seconds_each / self._step) if self._seconds_each else 1
         stop = min(span.stop, span.start + max(1, steps) * self._step)
         if stop < span.stop:
@@ -67,7 +70,7 @@ class Plan:
 
 def run_replicates(job: Job, nboot: int, backend: str, n_jobs: int, progress: Progress) -> Totals:
     totals = Totals(len(job.tree), len(job.scales), nboot)
-    n_workers = 1 if backend == "serial" else joblib.effective_n_jobs(n_jobs)
+    n_workers = worker_count(backend, n_jobs)
     spans = [Task(index, 0, nboot) for index in range(len(job.scales))]
     plan = Plan(spans, job.width if job.releases_gil else 1, n_workers)
 
@@ -81,7 +84,7 @@ def run_replicates(job: Job, nboot: int, backend: str, n_jobs: int, progress: Pr
     progress.start(nboot * len(job.scales))
     record(first)
     worthwhile = THREADS_PAY_SECONDS if job.releases_gil else PROCESSES_PAY_SECONDS
-    if n_workers == 1 or (n_jobs < 0 and plan.seconds_left < worthwhile):
+    if backend == "joblib" and (n_workers == 1 or (n_jobs < 0 and plan.seconds_left < worthwhile)):
         backend = "serial"
     with BACKENDS[backend](job, n_workers) as run_tasks:
         for tally in run_tasks(plan):

@@ -2,12 +2,13 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from pvboot.errors import file_problem
+from pvboot.errors import InputError, file_problem
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -28,6 +29,16 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def require_writable(path: PathLike) -> None:
+    """Find out before the work, not after it, that `path` cannot be written."""
+    if Path(path).is_dir():
+        raise InputError(f"cannot write {os.fspath(path)}: it is a folder")
+    try:
+        tempfile.TemporaryFile(dir=Path(path).parent).close()
+    except OSError as error:
+        raise file_problem("write", path, error) from error
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -21,6 +21,9 @@ class FitRule:
     margin: float
     least_scales: int
 
+    def uses(self, frequency: Array) -> Array:
+        return (frequency > self.margin) & (frequency < 1 - self.margin)
+
 
 PVCLUST_RULE = FitRule(margin=0.001, least_scales=3)
 
@@ -45,7 +48,7 @@ def _density(z: Array) -> Array:
 @np.errstate(invalid="ignore", divide="ignore")
 def fit_curves(frequency: Array, scales: Array, replicates: Array, rule: FitRule = PVCLUST_RULE) -> Fit:
     """Fit `frequency[edge, scale]`, which rests on `replicates[scale]` replicates. NaN is left out."""
-    used = (frequency > rule.margin) & (frequency < 1 - rule.margin)
+    used = rule.uses(frequency)
     fitted = used.sum(axis=1) >= rule.least_scales
     usable = np.where(used, frequency, 0.5)
     z = -ndtri(usable)

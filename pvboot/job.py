@@ -1,8 +1,9 @@
 """The work that every worker repeats: resample → distance → linkage → tally."""
 
 import time
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.linalg import blas
@@ -45,6 +46,20 @@ class Tally:
     cophenetic: Array
     defined: int = 0
     seconds: float = 0.0
+    extras: dict[str, Any] = field(default_factory=dict)
+    """What collectors gathered. Values of one name are added up with `+=`."""
+
+
+Collector: TypeAlias = Callable[[Batch, Array], dict[str, Any]]
+"""Looks at a batch and its trees, for an analysis that needs more than the counts."""
+
+
+def add_extras(total: dict[str, Any], more: dict[str, Any]) -> None:
+    for name, value in more.items():
+        if name in total:
+            total[name] += value
+        else:
+            total[name] = value
 
 
 class Job:
@@ -72,6 +87,7 @@ class Job:
             table.refuse_empty(table.totals == 0, "its values sum to 0, so it has no relative frequencies")
         self.scales = self.effective_scales(scales)
         self.batch_size, self.width = self._batch_shape(batch_size)
+        self.collectors: list[Collector] = []
         self._workspaces: list[Workspace] = []
 
     def __getstate__(self) -> dict[str, Any]:
@@ -136,7 +152,7 @@ class Job:
             distances = self.distance.step.measure(batch)
         return checked(distances, (len(batch), len(self.distances)), self.distance.title, "distances")
 
-    def grow_trees(self, batch: Batch, tally: Tally) -> Array:
+    def grow_trees(self, batch: Batch) -> Array:
         distances = self.measure(batch)
         with blame(self.linkage.title):
             trees = self.linkage.step.link(distances)
@@ -167,9 +183,11 @@ class Job:
                 batch = self.sampler.draw(request)
             if not isinstance(batch, Batch):
                 raise PluginError(f"{self.resampler.title} returned a {type(batch).__name__}, not a Batch")
-            trees = self.grow_trees(batch, tally)
+            trees = self.grow_trees(batch)
             tally.defined += self._count(trees, tally.hits)
             self._correlate(trees, tally.cophenetic[start - task.start :])
+            for collect in self.collectors:
+                add_extras(tally.extras, collect(batch, trees))
         self._workspaces.append(workspace)
         tally.seconds = time.perf_counter() - began
         return tally

@@ -4,9 +4,13 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from pvboot.jit import on_first_compile
+
+watched = ContextVar("watched", default=False)
+"""Set by a host that shows our standard error although it is no terminal."""
 
 
 class Progress:
@@ -39,7 +43,7 @@ class Progress:
 def reporting(shown: bool | None) -> Iterator[Progress]:
     """`None` shows progress on a terminal or in a notebook."""
     if shown is None:
-        shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        shown = watched.get() or "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     progress = Progress(shown)
     try:
         with on_first_compile(lambda: progress.say("Compiling for this machine; later runs skip this.")):

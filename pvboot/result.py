@@ -140,6 +140,18 @@ class Result:
 
         return plot_dendrogram(self, path, **options)
 
+    def plot_fit(self, edge: int, path: PathLike | None = None, **options: Any) -> "Axes":
+        """Draw the curve from which an edge's AU was taken. Takes `ax`, `title` and `size`."""
+        from pvboot.plots.diagnostics import plot_fit
+
+        return plot_fit(self, edge, path, **options)
+
+    def plot_errors(self, path: PathLike | None = None, **options: Any) -> "Axes":
+        """Draw each edge's standard error against its support. Takes `by`, `ax`, `title` and `size`."""
+        from pvboot.plots.diagnostics import plot_errors
+
+        return plot_errors(self, path, **options)
+
     def save(self, path: PathLike) -> None:
         """Write the file that `pvboot.load` reads."""
         from pvboot.storage import save

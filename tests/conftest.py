@@ -21,3 +21,12 @@ def expression():
 @pytest.fixture(scope="session")
 def result(words):
     return pvboot.bootstrap(words, nboot=2000, seed=1)
+
+
+@pytest.fixture
+def pyplot():
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    yield pyplot
+    pyplot.close("all")

@@ -49,6 +49,44 @@ def need_r(*packages):
         need(_r_has(package), f"R with the package {package}")
 
 
+def rscript(code, folder, ok=True, **settings):
+    Path(folder, "script.R").write_text(code)
+    done = subprocess.run(["Rscript", "script.R"], cwd=folder, capture_output=True, text=True, **settings)
+    assert (done.returncode == 0) == ok, done.stderr
+    return done
+
+
+def need_rpy2(*packages):
+    need_r(*packages)
+    need_module("rpy2")
+
+
+def golden_runs():
+    names = [path.stem for path in sorted((MADE / "golden").iterdir())]
+    return [*names, "daniel_nboot1000", "fedpapers_nboot200"]
+
+
+def golden(name):
+    """A run of the original trueTree, and the path of its input."""
+    is_made = (MADE / f"golden/{name}.json").exists()
+    run = json.loads((MADE / f"golden/{name}.json" if is_made else reference(f"golden/{name}.json")).read_text())
+    return run, MADE / run["input"] if is_made else reference(f"thesis/{run['input']}").resolve()
+
+
+def assert_reproduces(x, run):
+    for part in "labels", "merge", "order":
+        np.testing.assert_array_equal(x["hclust"][part], run[part])
+    np.testing.assert_allclose(x["hclust"]["height"], run["height"], rtol=1e-14)
+    np.testing.assert_allclose(x["r"], run["r"], rtol=1e-15)
+    np.testing.assert_array_equal(x["count"], run["count"])
+    assert list(x["edges"]) == list(run["edges"])
+    for name, expected in run["edges"].items():
+        np.testing.assert_allclose(x["edges"][name], expected, rtol=0, atol=1e-8, err_msg=name)
+    values = np.ravel(x["storeCop"])
+    expected = [run["cophenetic"][name] for name in ("n", "mean", "sd")]
+    np.testing.assert_allclose([len(values), values.mean(), values.std(ddof=1)], expected, rtol=1e-10)
+
+
 def doubles(recorded):
     """Numbers from R's hexadecimal notation."""
     if isinstance(recorded, str):

@@ -25,3 +25,10 @@ def pvboot_linkages() -> Mapping[str, Any]:
     from pvboot_plugins.linkages import LINKAGES
 
     return LINKAGES
+
+
+@hookimpl
+def pvboot_colorings() -> Mapping[str, Any]:
+    from pvboot_plugins.colorings import COLORINGS
+
+    return COLORINGS

@@ -75,7 +75,7 @@ class Cells:
             metric, self.pattern.starts, self.pattern.features, self.transformed() if values is None else values,
             self.weights, self.n_features, gaps, lane_tag(self.request.width), out,
         )  # fmt: skip
-        if self.request.relative and self.weights is not None:
+        if self.request.relative:
             out[(self.divisors == 0).any(axis=1).reshape(-1)] = np.nan
 
 

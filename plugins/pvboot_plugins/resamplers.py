@@ -33,8 +33,8 @@ def _draw(profiles: Profiles, rows: Array, tokens: Array, request: Request, out:
     return out
 
 
-class TokenSampler(Sampler):
-    """Draws ⌊total · scale⌋ tokens for each object, and at least one, from its clade's pooled counts."""
+class TokenLayout(Sampler):
+    """The counts that each object's tokens are drawn from: its own, or its clade's pooled."""
 
     def __init__(self, table: Table, clades: Sequence[int] | None) -> None:
         n = table.shape[0]
@@ -47,16 +47,20 @@ class TokenSampler(Sampler):
             self.pooled.sort_indices()
         self.pattern = Pattern(self.pooled[self.rows])
         self.bytes_per_replicate = 4 * len(self.pattern)
-        self.profiles = self.prepare()
-
-    def prepare(self) -> Profiles:
-        return _profiles(self.pooled)
 
     def blank(self, request: Request, tokens: Array) -> Array:
         most = tokens.max()
         if most > MAX_TOKENS:
             raise InputError(f"cannot draw {most:.3g} tokens for one object; the limit is 2^50")
         return request.lanes("counts", len(self.pattern), np.float32 if most < EXACT_IN_FLOAT32 else np.float64)
+
+
+class TokenSampler(TokenLayout):
+    """Draws ⌊total · scale⌋ tokens for each object, and at least one."""
+
+    def __init__(self, table: Table, clades: Sequence[int] | None) -> None:
+        super().__init__(table, clades)
+        self.profiles = _profiles(self.pooled)
 
     def draw(self, request: Request) -> Batch:
         tokens = np.maximum(np.floor(self.totals * (request.scale * NUDGE)), 1)

@@ -1,5 +1,7 @@
 """The `pvboot` command. Numerical libraries are imported inside the commands, so help is instant."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -47,9 +49,17 @@ def command() -> None:
     """Which clades of a hierarchical clustering are real? AU and BP by multiscale bootstrap."""
 
 
-def main() -> None:
+def prepare_process() -> None:
+    """For a process that is pvboot's own."""
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Searching the libraries' many objects for cycles would take a good part of a short run.
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
+
+
+def main() -> None:
+    prepare_process()
     log = logging.getLogger("pvboot")
     log.addHandler(_Echo())
     log.setLevel(logging.INFO)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -27,10 +28,20 @@ def comma_list(_context: click.Context, _option: click.Parameter, text: str | No
     return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
 
 
-table = together(
-    click.argument("table", type=FILE),
-    flag("--objects", type=click.Choice(["rows", "columns"]), default="rows", help="Where the objects lie."),
-)
+def table(command: Callable[..., None]) -> Any:
+    """Gives the command a `table`: a function that reads TABLE as the flags say."""
+
+    @click.argument("table", type=FILE)
+    @flag("--objects", type=click.Choice(["rows", "columns"]), default="rows", help="Where the objects lie.")
+    @functools.wraps(command)
+    def with_table(table: Path, objects: str, **others: Any) -> None:
+        from pvboot.reading import read_table
+
+        command(table=lambda: read_table(table, objects), **others)
+
+    return with_table
+
+
 output = together(
     flag("-o", "--output", type=FILE, metavar="DIR", required=True, help="Folder for the results."),
     flag("--force", "--overwrite", is_flag=True, help="Replace earlier results."),

@@ -1,6 +1,5 @@
 """A command's output folder."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -26,7 +25,6 @@ def claim(folder: Path, names: Iterable[str], force: bool) -> Iterator[None]:
     with ExitStack() as held:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
             held.callback(_tidy, folder, is_new)
             held.enter_context(FileLock(folder / LOCK_NAME, blocking=False))
         except Timeout:

@@ -22,8 +22,7 @@ MEMBERS_LISTED = 100
 @flags.alpha
 @flags.flag("--confidence", type=flags.SHARE, default=0.95, help="The interval of the cophenetic correlations.")
 def run(
-    table: Path,
-    objects: str,
+    table: Any,
     output: Path,
     force: bool,
     clades: Path | None,
@@ -35,10 +34,10 @@ def run(
     from pvboot.api import bootstrap
     from pvboot.exports import write_frame
     from pvboot.files import write_text
-    from pvboot.reading import read_mapping, read_table
+    from pvboot.reading import read_mapping
 
     with claim(output, FILES, force):
-        data = read_table(table, objects)
+        data = table()
         result = bootstrap(data, clades=clades and read_mapping(clades, data.labels), **options)
         result.save(output / "result.pvboot")
         members = [result.name_members(edge, MEMBERS_LISTED) for edge in result.edges.index]

@@ -1,5 +1,6 @@
 """Making, sizing and saving figures without touching the user's matplotlib state."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import ScaledTranslation, Transform
 
 from pvboot.errors import InputError
 from pvboot.files import PathLike, replacing
@@ -22,7 +24,7 @@ LONGEST_SIDE = 2**23 - 1
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text settings under which `$` and `\\` are ordinary characters."""
 
-RED, GREEN, BLUE, GREY, INK = "#c0392b", "#00795b", "#0060a8", "#808080", "#222222"
+RED, GREEN, BLUE, GREY = "#c0392b", "#00795b", "#0060a8", "#808080"
 
 
 def file_format(path: PathLike) -> str:
@@ -80,3 +82,14 @@ def widest(texts: Iterable[str], font_size: float) -> float:
     font = FontProperties(size=font_size)
     likely = sorted(set(texts), key=lambda text: len(text) + 0.5 * sum(not c.islower() for c in text))[-25:]
     return max((text_to_path.get_text_width_height_descent(text, font, False)[0] for text in likely), default=0)
+
+
+def shorten(text: str, limit: int = 40) -> str:
+    """One line of at most `limit` characters."""
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
+
+
+def shifted(ax: Axes, dx: float, dy: float, base: Transform | None = None) -> Transform:
+    """Data coordinates, or `base`, moved by so many points."""
+    return (base or ax.transData) + ScaledTranslation(dx / POINTS, dy / POINTS, ax.figure.dpi_scale_trans)

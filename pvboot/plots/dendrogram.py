@@ -1,16 +1,27 @@
-"""The dendrogram."""
+"""The dendrogram: what goes on it, and how large it has to be."""
 
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.patches import Rectangle
-from matplotlib.transforms import offset_copy
 
+from pvboot.arrays import Array
+from pvboot.errors import InputError
 from pvboot.files import PathLike
-from pvboot.plots.canvas import DPI, GREEN, GREY, INK, PLAIN, POINTS, RED, finish, new_figure, pixels, widest
+from pvboot.options import by_label, require_choice, whole_number
+from pvboot.painting import HIGHLIGHT, INK, paint
+from pvboot.plots import view as views
+from pvboot.plots.canvas import DPI, GREY, PLAIN, POINTS, RED, finish, new_figure, pixels, shorten, widest
+from pvboot.plots.drawing import Drawing, Style
+from pvboot.plots.legend import add_key, add_legend, legend_width
 from pvboot.result import Result
+
+VALUES = ("au", "bp", "si", "edge")
+COLLAPSE_ABOVE = 1500  # leaves
+TIPS_ON_A_PAGE = 70
+DARK_HIGHLIGHT = "#9a7400"  # gold text cannot be read on white
 
 
 def plot_dendrogram(
@@ -18,50 +29,154 @@ def plot_dendrogram(
     path: PathLike | None = None,
     *,
     ax: Axes | None = None,
+    values: Sequence[str] = ("au", "bp"),
     alpha: float = 0.95,
-    size: Any = None,
+    mark: str | None = "box",
+    sideways: bool = False,
+    title: str | None = None,
+    labels: Mapping[str, str] | Sequence[str] | None = None,
+    size: tuple[int | None, int | None] | None = None,
+    coloring: Any = None,
+    color_by: str | None = None,
+    palette: Any = None,
+    highlight: Iterable[str] | None = None,
+    around: str | None = None,
+    neighbours: int = 40,
+    collapse: bool | int | None = None,
+    style: Style | None = None,
 ) -> Axes:
-    tree, n = result.tree, len(result.labels)
-    x = tree.begin.astype(float)
-    for merge, (left, right) in enumerate(tree.children):
-        x[n + merge] = (x[left] + x[right]) / 2
-    low, high = tree.height[n:].min(), tree.height[n:].max()
-    span = (high - low) or 1
-    y = np.r_[np.full(n, low - 0.06 * span), tree.height[n:]]
+    """Draw the tree with its support, and save it if `path` is given (.png, .svg or .pdf).
+
+    Args:
+        ax: Draw here instead of on a new figure.
+        values: Any of "au", "bp", "si" (in percent) and "edge" (its number).
+        alpha, mark: Clades that `result.pick(alpha)` gives get a "box", an "underline" or, with None, nothing.
+        labels: Replacements, by old label or one for each object.
+        size: (width, height) in pixels. Either may be None; the default follows the tree.
+        coloring: A coloring plugin's name, or a function `(labels, metadata) -> colours`.
+        color_by, palette: A metadata column, and a mapping from value to colour or a colour map's name.
+        highlight: Labels to draw in gold.
+        around, neighbours: Draw only about this many objects round one label.
+        collapse: Draw single-colour clades as wedges, with at most this many tips (True: one page's worth).
+            By default a tree of over 1,500 leaves is collapsed unless `size` is given.
+    """
+    style, tree = style or Style(), result.tree
+    values = [values] if isinstance(values, str) else list(dict.fromkeys(values or ()))
+    for value in values:
+        require_choice("values", value, VALUES)
+    require_choice("mark", mark or "none", ("box", "underline", "none"))
+    centre = None if around is None else leaf_of(result, around)
+    painting = paint(result, coloring, color_by, palette, around if highlight is None else highlight)
+    colors, pure = (None, None) if painting is None else painting.of_nodes(tree)
+    if collapse is None:
+        collapse = tree.n > COLLAPSE_ABOVE and size is None
+    view = _view(result, centre, neighbours, collapse, None if coloring is None and color_by is None else pure)
+    names = _tip_names(result, view, labels)
+    picked = [] if mark in (None, "none") else [result.node(edge) for edge in result.pick(alpha)]
+
     if ax is None:
-        room = widest(result.labels, 9) + 14
-        width, height = pixels(size, (max(700, 30 * n + 100), 450 + 6 * min(n, 100) + room * DPI / POINTS))
-        bottom = room * DPI / POINTS / height
-        ax = new_figure(path, (width, height)).add_axes((80 / width, bottom, 1 - 100 / width, 1 - bottom - 40 / height))
-    links = [
-        [(x[a], y[a]), (x[a], top), (x[b], top), (x[b], y[b])] for (a, b), top in zip(tree.children, y[n:], strict=True)
-    ]
-    ax.add_collection(LineCollection(links, colors=INK, linewidths=1))
-    ax.set(xlim=(-0.8, n - 0.2), ylim=(y[0], high + 0.04 * span), xticks=[], ylabel="Height")
-    ax.spines[["top", "right", "bottom"]].set_visible(False)
+        ax, label_size = _fitted_axes(path, size, names, style, values, sideways, title, painting)
+    else:
+        label_size = style.label_size
+    drawing = Drawing(ax, view, style, sideways)
+    ax.pvboot_drawing = drawing  # type: ignore[attr-defined]
+    label_size = min(label_size, drawing.pitch / 1.15)
+    drawing.branches(colors)
+    tip_colors = [INK] * len(names) if colors is None else colors[view.tips]
+    drawing.labels(names, [DARK_HIGHLIGHT if color == HIGHLIGHT else color for color in tip_colors], label_size)
+    nodes = view.clades[view.clades != tree.root]
+    drawing.values(nodes, [_figures(result, nodes, value, style) for value in values])
+    drawing.mark(picked, str(mark))
 
-    def shifted(dx: float, dy: float) -> Any:
-        return offset_copy(ax.transData, ax.get_figure(root=True), dx, dy, "points")
-
-    for leaf, label in enumerate(result.labels):
-        ax.text(
-            x[leaf],
-            y[leaf],
-            label,
-            rotation=90,
-            ha="center",
-            va="top",
-            size=9,
-            transform=shifted(0, -3),
-            **PLAIN,
-        )
-    for node, edge in enumerate(result.edges.iloc[:-1].itertuples(), n):
-        au, colour = (f"{edge.au * 100:.0f}", RED) if edge.reliable else (f"{edge.au * 100:.0f}?", GREY)
-        ax.text(x[node], y[node], au, color=colour, ha="right", size=7, transform=shifted(-1.5, 2))
-        ax.text(x[node], y[node], f"{edge.bp * 100:.0f}", color=GREEN, size=7, transform=shifted(1.5, 2))
-    for node in map(tree.node, result.pick(alpha)):
-        top = (y[node] + y[tree.parent[node]]) / 2
-        corner = (tree.begin[node] - 0.4, y[0])
-        ax.add_patch(Rectangle(corner, tree.size[node] - 0.2, top - y[0], fill=False, edgecolor=RED))
-    ax.set_title(f"AU % (red) and BP % (green). Boxes: AU ≥ {alpha:g}. Grey with ?: unreliable.", size=9)
+    key = [("edge number" if v == "edge" else f"{v.upper()} %", style.value_colors[v]) for v in values]
+    if {"au", "si"} & set(values) and not result.edges["reliable"].to_numpy()[nodes - tree.n].all():
+        key.append(("? unreliable", GREY))
+    if np.isfinite(view.position[picked]).any():
+        key.append((f"{'boxed' if mark == 'box' else 'underlined'}: AU ≥ {alpha:g}", RED))
+    if key := key + ([(style.caption, INK)] if style.caption else []):
+        add_key(ax, key, 9)
+    if title:
+        ax.set_title(title, loc="left", pad=22, size=13, **PLAIN)
+    if painting:
+        offset = widest(names, label_size) + 10 if sideways else 0
+        add_legend(ax, painting, ax.bbox.height * POINTS / ax.figure.dpi, offset)
     return finish(ax, path)
+
+
+def leaf_of(result: Any, label: str) -> int:
+    if label not in result.labels:
+        close = difflib.get_close_matches(str(label), result.labels, n=1)
+        raise InputError(f"no object is labelled {label!r}" + (f". Did you mean {close[0]!r}?" if close else ""))
+    return int(result.labels.index(label))
+
+
+def _view(result: Result, centre: int | None, neighbours: int, collapse: int, pure: Array | None) -> views.View:
+    if centre is not None:
+        return views.neighbourhood(result.tree, centre, whole_number("neighbours", neighbours, 2))
+    if not collapse:
+        return views.whole(result.tree)
+    n_tips = TIPS_ON_A_PAGE if collapse is True else whole_number("collapse", collapse, 2)
+    return views.collapsed(result.tree, n_tips, pure)
+
+
+def _tip_names(result: Result, view: views.View, replacements: Any) -> list[str]:
+    names, tree = result.labels, result.tree
+    if replacements is not None:
+        given = by_label("labels", replacements, names)
+        names = [old if new is None else str(new) for old, new in zip(names, given, strict=True)]
+    return [
+        shorten(names[tip], 80)
+        if tip < tree.n
+        else f"{shorten(names[tree.order[tree.begin[tip]]])} + {tree.size[tip] - 1:,}"
+        for tip in view.tips.tolist()
+    ]
+
+
+def _figures(result: Result, nodes: Array, value: str, style: Style) -> tuple[Array, Array]:
+    """The text and colour of one value at each node."""
+    edges = result.edges.iloc[nodes - result.tree.n]
+    doubted = ~edges["reliable"].to_numpy() & (value in ("au", "si"))
+    if value == "edge":
+        texts = list(map(str, edges.index))
+    else:
+        shares = zip(edges[value], doubted, strict=True)
+        texts = ["" if np.isnan(share) else f"{share * 100:.0f}{'?' * int(doubt)}" for share, doubt in shares]
+    colors = np.empty(len(nodes), object)
+    colors[:] = [GREY if doubt else style.value_colors[value] for doubt in doubted]
+    return np.array(texts), colors
+
+
+def _fitted_axes(
+    path: PathLike | None,
+    size: Any,
+    names: list[str],
+    style: Style,
+    values: list[str],
+    sideways: bool,
+    title: str | None,
+    painting: Any,
+) -> tuple[Axes, float]:
+    """An Axes with margins for the labels, keys and title, and the size at which the labels fit. In points."""
+    n, scale = len(names), DPI / POINTS
+    pitch = style.label_size * 1.3
+    if values:
+        pitch = max(pitch, style.value_size * (2.5 if sideways else 3.1 if n <= 200 else 2.2))
+    length, depth = max(n * pitch, 260 if sideways else 440), 300 + 4 * min(n, 100)
+    inner_width, inner_height = (depth + 120, length) if sideways else (length, depth)
+    widest_label, legend = widest(names, style.label_size), legend_width(painting, min(inner_height, 700))
+    left, bottom, top = (14, 40, 24) if sideways else (58, 12, 24)
+    right, top = 14 + legend, top + (22 * (1 + title.count("\n")) if title else 0)
+    inner_width = max(inner_width, widest((title or "").split("\n"), 13))
+    room = np.array([widest_label, 0] if sideways else [0, widest_label])
+    margins = np.array([left + right, bottom + top])
+    width, height = pixels(size, tuple((margins + room + [inner_width, inner_height]) * scale))
+    figure = new_figure(path, (width, height))
+
+    page = np.array([width, height]) / scale
+    free = np.maximum(page - margins, page / 3)
+    along, across = free[::-1] if sideways else free
+    label_size = min(style.label_size, along / (n + 0.6) / 1.15)
+    label_size = min(label_size, style.label_size * 0.55 * across / max(widest_label, 1))
+    room = room * label_size / style.label_size
+    corner = np.array([left, bottom + room[1]]) * np.minimum(1, (page - free) / margins)
+    return figure.add_axes((*corner / page, *(free - room) / page)), label_size

@@ -2,11 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from scipy.special import ndtri
 
 from pvboot.cophenetic import Cophenetic
 from pvboot.files import PathLike
-from pvboot.plots.canvas import GREY, PLAIN, RED, finish, simple_axes
+from pvboot.fit import PVCLUST_RULE, FitRule
+from pvboot.options import require_choice
+from pvboot.plots.canvas import BLUE, GREY, PLAIN, RED, finish, shifted, simple_axes
+from pvboot.result import MEASURES, Result
 
 SIZE = (700, 450)
 
@@ -34,5 +40,61 @@ def plot_cophenetic(
     else:
         ax.text(0.5, 0.5, cophenetic.describe(), ha="center", transform=ax.transAxes)
     ax.set(xlabel="Correlation with the observed distances", ylabel="Replicates")
+    ax.set_title(title, **PLAIN)
+    return finish(ax, path)
+
+
+def plot_fit(
+    result: Result,
+    edge: int,
+    path: PathLike | None = None,
+    *,
+    ax: Axes | None = None,
+    title: str | None = None,
+    size: Any = None,
+    rule: FitRule = PVCLUST_RULE,
+) -> Axes:
+    """An edge's z values against √scale, with the fitted curve."""
+    result.node(edge)
+    figures, frequency = result.edges.loc[edge], result.counts.loc[edge].to_numpy() / result.replicates.clip(1)
+    used = frequency[rule.uses(frequency.to_numpy())]
+    ax = simple_axes(ax, path, size, SIZE)
+    ax.plot(np.sqrt(used.index), -ndtri(used), "o", color=BLUE)
+    if figures["se_bp"] > 0 and np.isfinite(figures["v"]):
+        roots = np.sqrt(np.linspace(frequency.index.min(), frequency.index.max(), 100))
+        ax.plot(roots, figures["v"] * roots + figures["c"] / roots, color=RED)
+        note = "AU {au:.3f} ± {se_au:.3f}, BP {bp:.3f}, v {v:.2f}, c {c:.2f}, pchi {pchi:.2f}".format(**figures)
+    else:
+        note = f"No curve: {len(used)} of {len(frequency)} scales are usable"
+    doubt = f"\nUnreliable: {result.doubts[edge]}" if edge in result.doubts else ""
+    ax.set_title(f"{f'Edge {edge}' if title is None else title}\n{note}{doubt}", size=10, **PLAIN)
+    ax.set(xlabel="√scale", ylabel="z = −Φ⁻¹(frequency)")
+    return finish(ax, path)
+
+
+def plot_errors(
+    result: Result,
+    path: PathLike | None = None,
+    *,
+    by: str = "au",
+    numbered: int = 5,
+    ax: Axes | None = None,
+    title: str = "Support and its standard error",
+    size: Any = None,
+) -> Axes:
+    """Each edge's standard error against its support. The `numbered` largest errors show their edge."""
+    require_choice("by", by, MEASURES)
+    edges = pd.DataFrame({"x": result.edges[by], "y": result.edges[f"se_{by}"], "ok": result.edges["reliable"]})
+    ax = simple_axes(ax, path, size, SIZE)
+    for reliable, marker, color, name in (True, "o", BLUE, "reliable"), (False, "x", GREY, "unreliable"):
+        if len(group := edges[edges["ok"] == reliable]):
+            size_of_mark = 5 if len(edges) < 500 else 2
+            ax.plot(
+                group["x"], group["y"], marker, color=color, label=name, ms=size_of_mark, rasterized=len(edges) > 500
+            )
+    for edge in edges[edges["y"] > 0].nlargest(numbered, "y").itertuples():
+        ax.text(edge.x, edge.y, str(edge.Index), size=8, transform=shifted(ax, 4, 2))
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    ax.set(xlim=(-0.03, 1.03), xlabel=by.upper(), ylabel="Standard error")
     ax.set_title(title, **PLAIN)
     return finish(ax, path)

@@ -1,0 +1,152 @@
+"""Proof that pvboot agrees with R's pvclust on a table: exactly under R's stream, statistically under its own."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import hypergeom
+
+from pvboot.api import as_result
+from pvboot.errors import InputError, PvbootWarning, listing
+from pvboot.lifting import Named, resolve
+from pvboot.options import require_share, whole_number
+from pvboot.progress import Progress
+from pvboot.result import Result
+from pvboot_compat import running
+from pvboot_compat.bridge import r_pvclust, require_pvclust
+from pvboot_compat.names import dotted, r_distance, r_linkage
+from pvboot_compat.pvclust_api import columns_as_objects
+from pvboot_compat.results import as_hclust, assemble
+from pvboot_compat.streams import mersenne_twister
+
+TOLERANCE = 1e-8
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """`table` has a row for each of R's edges. `problems` is empty if the two sides agree."""
+
+    table: pd.DataFrame
+    problems: list[str]
+    method: str
+
+    @property
+    def agrees(self) -> bool:
+        return not self.problems
+
+    def __bool__(self) -> bool:
+        return self.agrees
+
+    @property
+    def verdict(self) -> str:
+        return "AGREE with pvclust" if self.agrees else f"DISAGREE with pvclust: {'; '.join(self.problems)}"
+
+    def __repr__(self) -> str:
+        return f"{self.table.to_string(float_format='{:.4g}'.format)}\n{self.method}\n{self.verdict}"
+
+
+def _edges_by_members(result: Result) -> dict[frozenset[str], int]:
+    return {frozenset(result.members(edge)): edge for edge in result.edges.index}
+
+
+def _fisher(first: Any, second: Any, each: int) -> Any:
+    """Fisher's exact test, two-sided, on the hits in two samples of one size."""
+    return np.minimum(1, 2 * hypergeom.cdf(np.minimum(first, second), 2 * each, first + second, each))
+
+
+@dotted
+def check_against_pvclust(
+    data: Any,
+    method_hclust: str = "average",
+    method_dist: str = "correlation",
+    use_cor: str = "pairwise.complete.obs",
+    *,
+    nboot: int = 1000,
+    r: Any = running.DEFAULT_R,
+    seed: int = 1,
+    level: float = 0.001,
+    distance: Any = None,
+    linkage: Any = None,
+    resample: Any = "row",
+) -> Check:
+    """Run R's pvclust and pvboot on the columns of `data` (or a Table's objects) and compare them.
+
+    `distance`, `linkage` and `resample` put your own plugins on pvboot's side, in place of those that
+    `method_dist` and `method_hclust` name. `level` is the chance that correct code fails the statistical test.
+    """
+    require_pvclust()
+    require_share("level", level)
+    table, nboot = columns_as_objects(data), whole_number("nboot", nboot)
+    if not running.suits_r([whole_number("seed", seed, None)]):
+        raise InputError("seed must be one that R accepts: below 2^31")
+    table.require_clusterable()
+    in_r = r_distance(method_dist, use_cor, table.has_missing), r_linkage(method_hclust)
+    steps: tuple[Named[Any], Named[Any]] = (
+        in_r[0] if distance is None else resolve("distance", distance),
+        in_r[1] if linkage is None else resolve("linkage", linkage),
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PvbootWarning)
+        options: dict[str, Any] = {"relative": False, "scales": running.r_scales(r, table.shape[1], distinct=True)}
+        exact_job = running.make_job(table, "row", *steps, [seed], **options)
+        fast_job = running.CompatJob(table, resolve("resampler", resample), *steps, seed=abs(seed), **options)
+        runs = []
+        for job in exact_job, fast_job:
+            job.observe()
+            runs.append(as_result(job, running.run(job, nboot, [mersenne_twister(seed)], "serial", Progress(False))))
+        theirs = r_pvclust(
+            table, method_hclust=in_r[1].name, method_dist=in_r[0].name, use_cor=use_cor, nboot=nboot, r=r, iseed=seed
+        )
+    return _compare(theirs, *runs, nboot=nboot, level=level)
+
+
+def _compare(theirs: Result, exact: Result, fast: Result, *, nboot: int, level: float) -> Check:
+    ours = _edges_by_members(exact)
+    partners = pd.Series({edge: ours.get(members, 0) for members, edge in _edges_by_members(theirs).items()})
+    found, scales = partners > 0, theirs.counts.columns
+    rows, expected = partners.clip(1).to_numpy() - 1, theirs.counts.to_numpy()
+    hclust = as_hclust(exact.linkage, exact.labels, "", "")
+    fitted = [
+        assemble("pvclust", hclust, run.counts.to_numpy(), scales, nboot).edges.iloc[rows] for run in (exact, fast)
+    ]
+    r_figures = theirs.edges[[name.replace(".", "_") for name in fitted[0]]].to_numpy()
+    hits, heights = fast.counts.to_numpy()[rows], theirs.edges["height"].to_numpy()
+    pooled = _fisher(hits.sum(axis=1), expected.sum(axis=1), nboot * len(scales))
+    # Bonferroni: half of the level for the edges' pooled counts, and half for the single cells.
+    p_values = np.minimum(pooled, _fisher(hits, expected, nboot).min(axis=1) * len(scales)) * 2 * len(rows)
+    columns = {
+        "height_gap": abs(exact.edges["height"].to_numpy()[rows] - heights) / (abs(heights).max() or 1),
+        "au_R": theirs.edges["au"].to_numpy(),
+        "au_exact": fitted[0]["au"].to_numpy(),
+        "cells_off": (exact.counts.to_numpy()[rows] != expected).sum(axis=1),
+        "fit_gap": abs(fitted[0].to_numpy() - r_figures).max(axis=1),
+        "au_fast": fitted[1]["au"].to_numpy(),
+        "p_adjusted": np.minimum(p_values, 1),
+    }
+    table = pd.DataFrame(columns, theirs.edges.index).where(found, axis=0).assign(au_R=columns["au_R"])
+    failures = {
+        "pvboot's tree lacks the clade of edge": ~found,
+        "the height differs at edge": table["height_gap"] > TOLERANCE,
+        "counts under R's stream differ at edge": table["cells_off"] > 0,
+        "the fit differs at edge": (table["fit_gap"] > TOLERANCE) & (table["cells_off"] == 0),
+        "counts under the fast streams differ by more than chance at edge": table["p_adjusted"] < level,
+    }
+    problems = [f"{what} {listing(table.index[at], quote=False)}" for what, at in failures.items() if at.any()]
+    table.insert(0, "members", [theirs.name_members(edge, 2) for edge in table.index])
+    table["agrees"] = ~np.any(list(failures.values()), axis=0)
+    method = (
+        f"R's stream: equal counts, and heights and fits within {TOLERANCE:g}. Fast streams: Fisher's exact test on "
+        f"each edge, pooled and scale by scale, Bonferroni-adjusted, at level {level:g}."
+    )
+    return Check(table, problems, method)
+
+
+def assert_agrees_with_pvclust(data: Any, *arguments: Any, **options: Any) -> Check:
+    """`check_against_pvclust` for a test suite: raises AssertionError, with the table, on disagreement."""
+    __tracebackhide__ = True
+    check = check_against_pvclust(data, *arguments, **options)
+    if not check.agrees:
+        raise AssertionError(repr(check))
+    return check

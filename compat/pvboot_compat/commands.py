@@ -1,0 +1,61 @@
+"""`pvboot check` and `pvboot r-shim`."""
+
+import sys
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pvboot import hookimpl
+from pvboot.cli import flags
+from pvboot.cli.folder import claim
+from pvboot.files import write_text
+
+
+@click.command()
+@flags.table
+@flags.flag("--distance", "method_dist", default="correlation", help="As pvclust's method.dist.")
+@flags.flag("--linkage", "method_hclust", default="average", help="As pvclust's method.hclust.")
+@flags.flag("--use-cor", default="pairwise.complete.obs", help="As pvclust's use.cor.")
+@flags.flag("--our-distance", "distance", metavar="NAME", help="A plugin to test in the distance's place.")
+@flags.flag("--our-linkage", "linkage", metavar="NAME", help="A plugin to test in the linkage's place.")
+@flags.flag("--our-resampler", "resample", metavar="NAME", default="row", help="A plugin to test as row resampling.")
+@flags.flag("--nboot", type=int, default=1000, help="Replicates at each scale, on each side.")
+@flags.flag("--seed", type=int, default=1, help="For both sides.")
+@flags.flag("--level", type=flags.SHARE, default=0.001, help="The chance of a false alarm.")
+def check(table: Any, **options: Any) -> None:
+    """Compare pvboot with R's pvclust on TABLE, edge by edge.
+
+    The exit status is 0 only if they agree.
+    """
+    from pvboot_compat.checking import check_against_pvclust
+
+    data = table()
+    click.echo(f"{data.describe()}. Running R's pvclust, which takes by far the longest.")
+    outcome = check_against_pvclust(data, **options)
+    click.echo(repr(outcome))
+    sys.exit(0 if outcome.agrees else 1)
+
+
+def r_string(text: str) -> str:
+    """An R literal in plain ASCII."""
+    escaped = (c if c.isascii() and (c.isalnum() or c in "/._- :") else f"\\U{{{ord(c):x}}}" for c in text)
+    return f'"{"".join(escaped)}"'
+
+
+@click.command("r-shim")
+@click.argument("folder", metavar="DIR", type=flags.FILE)
+@flags.flag("--force", "--overwrite", is_flag=True, help="Replace an existing trueTree.r.")
+def r_shim(folder: Path, force: bool) -> None:
+    """Write a trueTree.r that hands the work to pvboot."""
+    code = files("pvboot_compat").joinpath("trueTree.r").read_text("ascii")
+    with claim(folder, ["trueTree.r"], force):
+        write_text(folder / "trueTree.r", code.replace('"@PYTHON@"', r_string(sys.executable)))
+    click.echo(f'Wrote {folder / "trueTree.r"}. In R: source("trueTree.r")')
+
+
+@hookimpl
+def pvboot_commands() -> Mapping[str, Any]:
+    return {"check": check, "r-shim": r_shim}

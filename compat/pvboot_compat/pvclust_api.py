@@ -1,0 +1,169 @@
+"""pvclust 2.2's functions. They cluster the columns of the data."""
+
+import operator
+import os
+from collections.abc import Callable, Sized
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import squareform
+
+from pvboot.arrays import Array
+from pvboot.errors import InputError, warn
+from pvboot.lifting import Named, resolve
+from pvboot.options import as_scales, require_choice, whole_number
+from pvboot.progress import reporting
+from pvboot.table import Table, as_table
+from pvboot.tree import Tree
+from pvboot_compat import running
+from pvboot_compat.names import dotted, match, r_distance, r_linkage
+from pvboot_compat.results import (
+    PVCLUST_VERSION,
+    RList,
+    as_hclust,
+    as_linkage,
+    assemble,
+    fit_as,
+    from_result,
+    warn_of_doubts,
+)
+from pvboot_compat.samplers import WEIGHT_ABOVE
+from pvboot_compat.streams import lecuyer_streams, mersenne_twister
+
+COMPARISONS = {"geq": operator.ge, "leq": operator.le, "gt": operator.gt, "lt": operator.lt}
+
+
+def columns_as_objects(data: Any) -> Table:
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, pd.DataFrame):
+        return as_table(data.T)
+    table = as_table(data)
+    return Table(table.values.T, range(1, table.shape[1] + 1))
+
+
+@dataclass
+class _OnColumns:
+    """A user's distance function, given the data as pvclust gives it."""
+
+    function: Callable[[Any], Any]
+    columns: Any
+
+    def __call__(self, values: Array) -> Any:
+        data = values.T if self.columns is None else pd.DataFrame(values.T, columns=self.columns)
+        distances = np.asarray(self.function(data), float)
+        is_square = distances.shape == (len(values), len(values))
+        return squareform(distances.T, checks=False) if is_square else distances
+
+
+def _worker_count(parallel: Any, nboot: int) -> int:
+    if isinstance(parallel, bool | np.bool_):
+        count = (os.cpu_count() or 1) - 1 if parallel else 1
+    else:
+        count = len(parallel) if isinstance(parallel, Sized) else whole_number("parallel", parallel)
+    # R runs these serially, and so from another generator.
+    return count if 2 <= count <= nboot else 1
+
+
+@dotted
+def pvclust(
+    data: Any,
+    method_hclust: str = "average",
+    method_dist: Any = "correlation",
+    use_cor: str = "pairwise.complete.obs",
+    nboot: int = 1000,
+    parallel: Any = False,
+    r: Any = running.DEFAULT_R,
+    store: bool = False,
+    weight: bool = False,
+    iseed: Any = None,
+    quiet: bool = False,
+) -> RList:
+    """R's pvclust. With an `iseed` that R accepts, `count` equals R's.
+
+    `parallel` is True or a number of workers. `method_dist` may be a function from the data (features ×
+    objects) to condensed or square distances. Without `iseed`, the result's `seed` repeats the run.
+    """
+    table, nboot, seeds = columns_as_objects(data), whole_number("nboot", nboot), running.as_seeds(iseed)[:1]
+    table.require_clusterable()
+    if callable(method_dist):
+        name = getattr(method_dist, "__name__", "custom")
+        function = _OnColumns(method_dist, getattr(data, "columns", None))
+        function.__name__ = name  # type: ignore[attr-defined]
+        distance: Named[Any] = resolve("distance", function)
+    else:
+        distance = r_distance(method_dist, use_cor, table.has_missing)
+    scales, linkage = running.r_scales(r, table.shape[1], distinct=True), r_linkage(method_hclust)
+    if (
+        weight
+        and max(scales) > WEIGHT_ABOVE
+        and (callable(method_dist) or distance.name not in ("correlation", "abscor"))
+    ):
+        raise InputError("weight=True works only with the correlation and abscor distances")
+    job = running.make_job(table, "row", distance, linkage, seeds, by_weight=weight, relative=False, scales=scales)
+    job.collectors += [running.Keep("trees")] if store else []
+    n_workers = _worker_count(parallel, nboot)
+    streams = lecuyer_streams(seeds[0], n_workers) if n_workers > 1 else [mersenne_twister(seeds[0])]
+    with reporting(False if quiet else None) as progress:
+        job.observe()
+        totals = running.run(job, nboot, streams, "joblib" if n_workers > 1 else "serial", progress)
+
+    def hclust(tree: Array) -> RList | None:
+        return as_hclust(tree, table.labels, linkage.name, distance.name)
+
+    x = assemble("pvclust", hclust(job.tree), totals.hits, scales, nboot)
+    stored = running.kept_by_scale(totals, "trees") if store else [[] for _ in scales]
+    x.update(store=[list(map(hclust, trees)) for trees in stored], version=PVCLUST_VERSION, seed=seeds[0])
+    x.__dict__["cophenetic"] = job.cophenetic, totals.cophenetic
+    warn_of_doubts(x)
+    return x
+
+
+@dotted
+def parPvclust(
+    cl: Any = None,
+    data: Any = None,
+    method_hclust: str = "average",
+    method_dist: Any = "correlation",
+    use_cor: str = "pairwise.complete.obs",
+    nboot: int = 1000,
+    r: Any = running.DEFAULT_R,
+    store: bool = False,
+    weight: bool = False,
+    init_rand: bool | None = None,
+    iseed: Any = None,
+    quiet: bool = False,
+) -> RList:
+    """`pvclust` on a cluster. `cl` is its number of workers."""
+    if data is None:
+        raise InputError("parPvclust needs data")
+    if init_rand is False and iseed is not None:
+        warn("init_rand=False leaves iseed unused, as in R")
+        iseed = None
+    parallel = True if cl is None else cl
+    return pvclust(data, method_hclust, method_dist, use_cor, nboot, parallel, r, store, weight, iseed, quiet)
+
+
+def msfit(bp: Any, r: Any, nboot: Any) -> RList:
+    """Fit one clade's frequencies `bp` at the scales `r`."""
+    frequency, scales = np.array(bp, float, ndmin=1), np.array(as_scales(r))
+    if frequency.shape != scales.shape or not ((frequency >= 0) & (frequency <= 1)).all():
+        raise InputError("bp must hold one frequency, from 0 to 1, for each scale in r")
+    return fit_as("pvclust", frequency[None], scales, np.resize(np.asarray(nboot, float), len(scales)))[1][0]
+
+
+@dotted
+def pvpick(x: Any, alpha: float = 0.95, pv: str = "au", type: str = "geq", max_only: bool = True) -> RList:
+    """The `clusters` (labels) and `edges` whose value passes the comparison. As in R, reliability is ignored."""
+    x = x if isinstance(x, RList) else from_result(x)
+    require_choice("pv", pv, [name for name in ("si", "au", "bp") if name in x.edges])
+    chosen = np.array(COMPARISONS[match("type", type, list(COMPARISONS))](x.edges[pv], alpha))
+    chosen[-1] = False
+    tree, labels = Tree(as_linkage(x.hclust)), x.hclust.labels
+    edges = (np.flatnonzero(tree.outermost(chosen) if max_only else chosen) + 1).tolist()
+    members = (np.sort(tree.leaves(tree.node(edge))).tolist() for edge in edges)
+    return RList(
+        clusters=[[labels[leaf] if labels else leaf + 1 for leaf in leaves] for leaves in members], edges=edges
+    )

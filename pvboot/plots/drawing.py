@@ -1,0 +1,122 @@
+"""Puts a view of a tree on an Axes, upright or sideways."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.patches import Rectangle
+
+from pvboot.arrays import Array
+from pvboot.painting import INK
+from pvboot.plots.canvas import BLUE, GREEN, GREY, POINTS, RED, shifted
+from pvboot.plots.texts import add_texts
+from pvboot.plots.view import View
+
+SMALLEST_FONT = 2.5  # points; smaller text is a smudge and is left out
+
+
+@dataclass(frozen=True)
+class Style:
+    """Sizes are in points, and are the most that is used: text shrinks where the tips are crowded."""
+
+    label_size: float = 9.0
+    value_size: float = 7.0
+    value_colors: Mapping[str, Any] = field(default_factory=lambda: {"au": RED, "bp": GREEN, "si": BLUE, "edge": GREY})
+    label_font: Mapping[str, Any] = field(default_factory=dict)
+    value_font: Mapping[str, Any] = field(default_factory=dict)
+    line_color: Any = INK
+    line_width: float = 1.0
+    line_style: Any = "solid"
+    caption: str = ""
+
+
+class Drawing:
+    def __init__(self, ax: Axes, view: View, style: Style, sideways: bool) -> None:
+        self.ax, self.view, self.style, self.sideways = ax, view, style, sideways
+        along, across = (-0.8, len(view.tips) - 0.2), (view.floor, view.top)
+        if sideways:
+            ax.set(xlim=across[::-1], ylim=along[::-1], yticks=[], xlabel="Height")
+        else:
+            ax.set(xlim=along, ylim=across, xticks=[], ylabel="Height")
+        ax.spines[["top", "right", "left" if sideways else "bottom"]].set_visible(False)
+        ax.grid(False)
+        ax.tick_params(labelsize=9)
+        length, depth = self.oriented(ax.bbox.size) * POINTS / ax.figure.dpi
+        self.pitch = length / (along[1] - along[0])
+        """Points from one tip to the next."""
+        self.points_high = depth / (view.top - view.floor)
+
+    def oriented(self, points: Any) -> Array:
+        """From (position, height) to (x, y)."""
+        return np.asarray(points)[..., :: -1 if self.sideways else 1]
+
+    def _at(self, nodes: Array, heights: Any = None, offset: float = 0) -> Array:
+        heights = self.view.height[nodes] if heights is None else heights
+        return self.oriented(np.stack(np.broadcast_arrays(self.view.position[nodes] + offset, heights), axis=-1))
+
+    def branches(self, colors: Array | None) -> None:
+        """The line from a node up to its parent and across has that node's colour."""
+        view, style = self.view, self.style
+        nodes, parents = view.children.reshape(-1), np.repeat(view.inner, 2)
+        rgba = to_rgba_array([style.line_color] if colors is None else colors[nodes])
+        width = min(style.line_width * (1 if colors is None else 1.3), max(self.pitch / 3, 0.2))
+        elbows = np.stack([self._at(nodes), self._at(nodes, view.height[parents]), self._at(parents)], axis=1)
+        lines = LineCollection(list(elbows), colors=rgba, linewidths=width, linestyles=style.line_style)
+        self.ax.add_collection(lines, autolim=False)
+        if len(wedges := view.wedges):
+            corners = [self._at(wedges), self._at(wedges, view.floor, -0.42), self._at(wedges, view.floor, 0.42)]
+            fill = to_rgba_array([GREY] if colors is None else colors[wedges])
+            shapes = PolyCollection(list(np.stack(corners, axis=1)), facecolors=fill, edgecolors=fill, linewidths=width)
+            self.ax.add_collection(shapes, autolim=False)
+
+    def labels(self, texts: Sequence[str], colors: Sequence[Any], size: float) -> None:
+        points = self._at(self.view.tips, self.view.floor)
+        place: Any = {"ha": "left", "va": "center"} if self.sideways else {"ha": "center", "va": "top", "rotation": 90}
+        beyond = shifted(self.ax, *((5, 0) if self.sideways else (0, -5)))
+        if size >= SMALLEST_FONT:
+            add_texts(self.ax, points, texts, colors, beyond, size=size, **place, **self.style.label_font)
+
+    def values(self, nodes: Array, columns: Sequence[tuple[Array, Array]]) -> None:
+        """Up to four (texts, colours) round each node: two towards the root, then two inside the fork."""
+        view, tree = self.view, self.view.tree
+        size = min(self.style.value_size, self.pitch * 0.75)
+        if size < SMALLEST_FONT:
+            return
+        needed = (2.2 if self.sideways else 1.35) * size / self.points_high
+        above = view.height[tree.parent[nodes]] - view.height[nodes]
+        below = view.height[nodes] - view.height[tree.children[nodes - tree.n]].max(axis=1)
+        # Where the parent's line would strike the figures through, they move inside the fork.
+        inside = (above < needed) & (below > 2 * needed) & (len(columns) <= 2) & np.isin(nodes, view.inner)
+        for slot, (texts, colors) in enumerate(columns):
+            for within in False, True:
+                chosen = (inside | (slot >= 2)) == within
+                side, outward = (1 if slot % 2 else -1), (-1 if within else 1)
+                dx, dy = (-outward, -side) if self.sideways else (side, outward)
+                place = {"ha": "left" if dx > 0 else "right", "va": "baseline" if dy > 0 else "top"}
+                beside = shifted(self.ax, 1.5 * dx, 2.0 * dy)
+                add_texts(
+                    self.ax, self._at(nodes[chosen]), texts[chosen], colors[chosen], beside,
+                    size=size, **place, **self.style.value_font,
+                )  # fmt: skip
+
+    def mark(self, nodes: Iterable[int], kind: str, color: Any = RED, **settings: Any) -> None:
+        """A box round each clade that is in view, or a line under it."""
+        view = self.view
+        for node in nodes:
+            if np.isnan(view.position[node]):
+                continue
+            start, end = view.first[node] - 0.45, view.last[node] + 0.45
+            if kind == "underline":
+                ends = self.oriented([(start + 0.1, view.floor), (end - 0.1, view.floor)]).T
+                self.ax.plot(*ends, color=color, clip_on=False, solid_capstyle="butt", linewidth=3, **settings)
+                continue
+            above = view.top if node == view.root else view.height[view.tree.parent[node]]
+            margin = (3.2 if self.sideways else 1.9) * self.style.value_size / self.points_high
+            top = view.height[node] + min(max(above - view.height[node], 0) / 2, margin)
+            corner, extent = self.oriented([(start, view.floor), (end - start, top - view.floor)])
+            look = {"fill": False, "edgecolor": color, "linewidth": 0.9, "clip_on": False} | settings
+            self.ax.add_artist(Rectangle(tuple(corner), *extent, **look))

@@ -1,0 +1,74 @@
+"""Which part of a tree is drawn, and where."""
+
+import heapq
+from collections.abc import Callable
+
+import numpy as np
+
+from pvboot.arrays import Array
+from pvboot.tree import Tree
+
+
+class View:
+    """The nodes below `root`, where only the `opened` ones show their children. A closed clade is a wedge.
+
+    Tips stand at `position` 0, 1, 2 … and reach down to `floor`.
+    """
+
+    def __init__(self, tree: Tree, root: int, opened: Array) -> None:
+        self.tree, self.root, self.inner = tree, root, np.sort(opened)
+        self.children = tree.children[self.inner - tree.n]
+        tips = np.setdiff1d(self.children, self.inner)
+        self.tips = tips[np.argsort(tree.begin[tips])]
+        self.wedges = self.tips[self.tips >= tree.n]
+        self.clades = np.concatenate([self.inner, self.wedges])
+        self.position, self.first, self.last = np.full((3, 2 * tree.n - 1), np.nan)
+        self.position[self.tips] = self.first[self.tips] = self.last[self.tips] = np.arange(len(tips))
+        for node, (left, right) in zip(self.inner.tolist(), self.children.tolist(), strict=True):
+            self.position[node] = (self.position[left] + self.position[right]) / 2
+            self.first[node], self.last[node] = self.first[left], self.last[right]
+        low, high = tree.height[self.clades].min(), tree.height[self.clades].max()
+        self.span = (high - low) or abs(high) or 1.0
+        # Merges often crowd far above 0, so the leaves end just below the lowest one.
+        self.floor, self.top = low - (0.12 if len(self.wedges) else 0.06) * self.span, high + 0.05 * self.span
+        self.height = np.concatenate([np.full(tree.n, self.floor), tree.height[tree.n :]])
+
+
+def whole(tree: Tree) -> View:
+    return View(tree, tree.root, np.arange(tree.n, 2 * tree.n - 1))
+
+
+def _open_in_order(tree: Tree, root: int, n_tips: int, rank: Callable[[int], tuple[float, ...] | None]) -> View:
+    """Open the clade of lowest rank until there are `n_tips` tips. A clade with no rank stays closed."""
+    waiting: list[tuple[tuple[float, ...], int]] = [((), root)]
+    opened: list[int] = []
+    while waiting and len(opened) + 1 < n_tips:
+        opened.append(heapq.heappop(waiting)[1])
+        for child in tree.children[opened[-1] - tree.n].tolist():
+            if child >= tree.n and (key := rank(child)) is not None:
+                heapq.heappush(waiting, (key, child))
+    return View(tree, root, np.array(opened))
+
+
+def collapsed(tree: Tree, n_tips: int, pure: Array | None) -> View:
+    """Single-colour clades as wedges, and the lowest of the others too if there would be more than `n_tips`."""
+    return _open_in_order(
+        tree, tree.root, n_tips, lambda node: None if pure is not None and pure[node] else (-tree.height[node],)
+    )
+
+
+def neighbourhood(tree: Tree, leaf: int, n_tips: int) -> View:
+    """The smallest clade of at least `n_tips` objects round a leaf, with its far parts as wedges."""
+    path = [leaf]
+    while path[-1] != tree.root and tree.size[path[-1]] < n_tips:
+        path.append(int(tree.parent[path[-1]]))
+    steps = {node: step for step, node in enumerate(path)}
+
+    def rank(node: int) -> tuple[float, ...]:
+        if node in path:
+            return (0,)
+        steps[node] = steps[int(tree.parent[node])]
+        return 1, steps[node], -tree.height[node]
+
+    # A tenth of the room is kept for showing what lies in the sister clade.
+    return _open_in_order(tree, path[-1], n_tips + n_tips // 10, rank)
