@@ -72,7 +72,7 @@ def _under_density(count: int, v: float, n: int, p: float, mode: int) -> bool:
         return v <= ratio
     slack = gap / variance * ((gap * (gap / 3 + 0.625) + 1 / 6) / variance + 0.5)
     # R squares the gap in 32 bits, which wraps round for chunks of 10^9 tokens.
-    normal, height = np.int32(-gap * gap) / (2 * variance), math.log(v)
+    normal, height = float(np.int32(-gap * gap)) / (2 * variance), math.log(v)
     if abs(height - normal) > slack:
         return height < normal
     x, f, z, w = count + 1.0, mode + 1.0, n + 1.0 - mode, n + 1.0 - count
