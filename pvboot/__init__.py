@@ -8,6 +8,8 @@ from pvboot.hookspecs import hookimpl
 
 if TYPE_CHECKING:
     from pvboot.api import bootstrap
+    from pvboot.counting.fasta import count_fasta
+    from pvboot.counting.text import count_text
     from pvboot.reading import read_table
     from pvboot.result import Result
     from pvboot.storage import load
@@ -21,6 +23,8 @@ __all__ = [
     "Result",
     "Table",
     "bootstrap",
+    "count_fasta",
+    "count_text",
     "hookimpl",
     "load",
     "read_table",
@@ -31,6 +35,8 @@ _MODULE_OF = {
     "Result": "result",
     "Table": "table",
     "bootstrap": "api",
+    "count_fasta": "counting.fasta",
+    "count_text": "counting.text",
     "load": "storage",
     "read_table": "reading",
 }

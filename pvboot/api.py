@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import pvboot
-from pvboot import options
+from pvboot import limits, options
 from pvboot.backends import BACKENDS
 from pvboot.engine import Totals, run_replicates
 from pvboot.errors import InputError, warn
@@ -15,6 +15,7 @@ from pvboot.job import Job
 from pvboot.lifting import resolve
 from pvboot.progress import reporting
 from pvboot.result import Result
+from pvboot.selection import most_frequent
 from pvboot.table import as_table
 
 log = logging.getLogger("pvboot")
@@ -28,6 +29,8 @@ def bootstrap(
     linkage: Any = "average",
     transform: str | None = None,
     clades: Any = None,
+    mfw: int | None = None,
+    culling: float | None = None,
     nboot: int = 10_000,
     scales: Any = None,
     seed: int | None = None,
@@ -46,6 +49,8 @@ def bootstrap(
         transform: "relative" divides each object by its total, in each replicate too; "none" does not.
             The default is "relative" for a table of counts.
         clades: For "intra-clade": each object's clade, as a sequence or a mapping from label.
+        mfw, culling: Keep this many of the most frequent features, among those in at least this percentage
+            of the objects. Frequencies and resampling stay those of the whole object.
         nboot: Replicates at each scale.
         scales: Sample sizes relative to the table's; 0.5, 0.6 … 1.4 by default. AU needs three.
         seed: One seed gives the same counts on every back end. Without one, `result.seed` records it.
@@ -57,9 +62,8 @@ def bootstrap(
     nboot, n_jobs = options.whole_number("nboot", nboot), options.as_workers(n_jobs)
     options.require_choice("backend", backend, BACKENDS)
     with reporting(progress) as bar:
-        job = make_job(table, resample, distance, linkage, transform, clades, scales, seed, batch_size)
-        if nboot * len(job.scales) > options.MAX_REPLICATES:
-            raise InputError(f"nboot × scales is past the limit of {options.MAX_REPLICATES:,} replicates")
+        job = make_job(table, resample, distance, linkage, transform, clades, mfw, culling, scales, seed, batch_size)
+        limits.require_within("nboot × scales", nboot * len(job.scales), limits.REPLICATES)
         log.info("%s, %s scales × %s replicates, seed %s", describe(job), len(job.scales), f"{nboot:,}", job.seed)
         job.observe()
         totals = run_replicates(job, nboot, backend, n_jobs, bar)
@@ -74,6 +78,8 @@ def make_job(
     linkage: Any,
     transform: str | None,
     clades: Any,
+    mfw: int | None,
+    culling: float | None,
     scales: Any,
     seed: int | None,
     batch_size: int | None,
@@ -99,14 +105,17 @@ def make_job(
         scales=options.as_scales(scales),
         seed=options.as_seed(seed),
         clades=None if clades is None else options.as_clades(clades, table.labels),
+        kept=None if mfw is None and not culling else most_frequent(table, mfw, culling),
         batch_size=None if batch_size is None else options.whole_number("batch_size", batch_size),
     )
 
 
 def describe(job: Job) -> str:
-    transform = "relative frequencies" if job.relative else "values as given"
+    transform = "relative frequencies" if job.transform == "relative" else "values as given"
+    if job.table is not job.source:
+        transform += f" of the {job.table.shape[1]:,} most frequent"
     steps = f"{job.resampler.name} resampling, {job.distance.name} distance, {job.linkage.name} linkage"
-    return f"{job.table.describe()}, {transform}, {steps}"
+    return f"{job.source.describe()}, {transform}, {steps}"
 
 
 def settings_of(job: Job) -> dict[str, Any]:
@@ -114,11 +123,12 @@ def settings_of(job: Job) -> dict[str, Any]:
         "resample": job.resampler.name,
         "distance": job.distance.name,
         "linkage": job.linkage.name,
-        "transform": "relative" if job.relative else "none",
+        "transform": job.transform,
         "clades": job.clades,
         "scales": job.scales,
         "seed": job.seed,
-        "n_features": job.table.shape[1],
+        "n_features": job.source.shape[1],
+        "n_features_used": job.table.shape[1],
         "pvboot_version": pvboot.__version__,
     }
 

@@ -81,7 +81,11 @@ class Batch(ABC):
         if not self.request.relative:
             return values
         with np.errstate(invalid="ignore", divide="ignore"):
-            return values / np.nansum(values, axis=1, keepdims=True)
+            return values / self.divisors(k, values)[:, None]
+
+    def divisors(self, k: int, values: Array) -> Array:
+        totals = values.sum(axis=1)
+        return np.nansum(values, axis=1) if np.isnan(totals).any() else totals
 
     def lane_of(self, array: Array, k: int) -> Array:
         return array[k // self.request.width, :, k % self.request.width]
@@ -108,6 +112,11 @@ class CellBatch(Batch):
 
     pattern: Pattern
     counts: Array
+    totals: Array | None = None
+    """`[group, object, lane]`, where an object has tokens outside the pattern."""
+
+    def divisors(self, k: int, values: Array) -> Array:
+        return values.sum(axis=1) if self.totals is None else self.lane_of(self.totals, k)
 
     @property
     def n_objects(self) -> int:

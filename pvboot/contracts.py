@@ -43,6 +43,8 @@ class Sampler(ABC):
 
 class Resampler(Step, ABC):
     takes_clades = False
+    draws = "cells"
+    """Or "tokens", or whole "features". It tells `mfw` how to leave features out."""
 
     @abstractmethod
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:

@@ -1,12 +1,18 @@
 """A result as text that other tools open: Newick and tab-separated tables."""
 
+import gzip
+import os
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from pvboot.files import PathLike, write_text
+from pvboot.files import PathLike, replacing, write_text
+from pvboot.table import METADATA_PREFIX, Table
 from pvboot.tree import Tree
 
 _PLAIN_LABEL = re.compile(r"[A-Za-z0-9.\-]+")  # an unquoted underscore would be read as a space
@@ -46,3 +52,26 @@ def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
         if not pd.api.types.is_numeric_dtype(kind):
             safe.isetitem(position, safe.iloc[:, position].map(as_text_cell))
     write_text(path, safe.to_csv(sep="\t", lineterminator="\n", na_rep="NA"))
+
+
+def _cell(value: Any) -> str:
+    text = "" if pd.isna(value) else str(as_text_cell(value))
+    return '"' + text.replace('"', '""') + '"' if re.search(r'["\t\n\r]|^\s|\s$', text) else text
+
+
+def write_table(path: PathLike, table: Table) -> None:
+    """Row by row, as a sparse table of a million features would not fit in memory as text."""
+    header = ["", *table.features, *(f"{METADATA_PREFIX}{name}" for name in table.metadata)]
+    described = table.metadata.to_numpy(object).tolist()
+    with replacing(path) as file, ExitStack() as packing:
+        out: Any = file
+        if os.fspath(path).lower().endswith(".gz"):
+            out = packing.enter_context(gzip.GzipFile("", "wb", 5, file, mtime=0))
+        out.write(("\t".join(map(_cell, header)) + "\n").encode())
+        for label, (start, end), extra in zip(table.labels, pairwise(table.csr.indptr), described, strict=True):
+            cells = ["0"] * table.shape[1]
+            values = table.csr.data[start:end]
+            numbers = values.astype(np.int64) if table.holds_counts and values.max(initial=0) < 2**62 else values
+            for column, number in zip(table.csr.indices[start:end].tolist(), numbers.tolist(), strict=True):
+                cells[column] = str(number)
+            out.write(("\t".join([_cell(label), *cells, *map(_cell, extra)]) + "\n").encode())

@@ -13,6 +13,7 @@ from pvboot.batches import Batch, Request, WeightBatch
 from pvboot.contracts import Distance, Linkage, Resampler
 from pvboot.errors import InputError, PluginError
 from pvboot.lifting import Named, blame, checked
+from pvboot.selection import bind_selected
 from pvboot.simd import WIDTH
 from pvboot.table import Table
 from pvboot.tally import correlate_trees, count_clades
@@ -76,15 +77,23 @@ class Job:
         scales: list[float],
         seed: int,
         clades: list[int] | None = None,
+        kept: Array | None = None,
         batch_size: int | None = None,
     ) -> None:
         self.table, self.resampler, self.distance, self.linkage = table, resampler, distance, linkage
         self.relative, self.seed, self.clades = relative, seed, clades
         self.releases_gil = all(named.step.releases_gil for named in (resampler, distance, linkage))
-        with blame(resampler.title):
-            self.sampler = resampler.step.bind(table, clades)
+        self.transform = "relative" if relative else "none"
+        self.source = table
+        """The table as it was given; `table` is what the distance sees."""
         if relative:
             table.refuse_empty(table.totals == 0, "its values sum to 0, so it has no relative frequencies")
+        with blame(resampler.title):
+            if kept is None:
+                self.sampler = resampler.step.bind(table, clades)
+            else:
+                self.table, self.sampler = bind_selected(resampler.step, table, clades, kept, relative)
+                self.relative = False
         self.scales = self.effective_scales(scales)
         self.batch_size, self.width = self._batch_shape(batch_size)
         self.collectors: list[Collector] = []

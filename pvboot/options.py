@@ -9,7 +9,6 @@ from typing import Any
 from pvboot.errors import InputError, listing
 
 DEFAULT_SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
-MAX_REPLICATES = 10**9
 
 
 def whole_number(name: str, value: Any, least: int | None = 1) -> int:

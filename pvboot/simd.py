@@ -15,6 +15,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from pvboot.jit import helper
+
 Vec: TypeAlias = Any
 Lanes: TypeAlias = tuple[int, ...]
 
@@ -215,3 +217,30 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         return context.get_dummy_value()
 
     return (types.none(array, types.intp, vector), lower) if array.layout == "C" else None
+
+
+@intrinsic
+def _split(_: Any, x: Any) -> Any:
+    """Positive doubles as m·2^e with √½ ≤ m < √2."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(64), x.count)
+        bits, root_of_half = builder.bitcast(values[0], integers), 0x3FE6A09E667F3BCD
+        exponent = builder.ashr(builder.sub(bits, integers([root_of_half] * x.count)), integers([52] * x.count))
+        mantissa = builder.sub(bits, builder.shl(exponent, integers([52] * x.count)))
+        parts = builder.bitcast(mantissa, values[0].type), builder.sitofp(exponent, values[0].type)
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(x, 2)(x), lower
+
+
+@helper
+def log(x: Vec) -> Vec:
+    """The natural logarithm of positive doubles, to about 1e-16, without a call for each lane."""
+    mantissa, exponent = _split(x)
+    s = (mantissa - 1.0) / (mantissa + 1.0)
+    square = s * s
+    series = square * (1 / 21) + 1 / 19
+    for odd in (17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0):
+        series = series * square + 1 / odd
+    return multiply_add(exponent, 0.6931471805599453, 2.0 * s * series)

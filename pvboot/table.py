@@ -9,11 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pvboot import limits
 from pvboot.arrays import Array
 from pvboot.errors import InputError, listing
+from pvboot.files import PathLike
 from pvboot.pattern import Pattern
 
 MIN_OBJECTS = 3
+METADATA_PREFIX = "meta:"
+"""In a file, marks a column as metadata whatever it holds."""
 
 
 class Table:
@@ -34,6 +38,8 @@ class Table:
     ) -> None:
         self.values = _as_floats(values)
         self.shape: tuple[int, int] = self.values.shape
+        limits.require_within("objects", self.shape[0], limits.OBJECTS, "They are the table's rows")
+        limits.require_within("features", self.shape[1], limits.FEATURES)
         self.labels = _names(labels, self.shape[0], "labels")
         self.features = _names(features, self.shape[1], "feature names")
         self.metadata = pd.DataFrame(index=self.labels) if metadata is None else metadata.set_axis(self.labels)
@@ -49,7 +55,7 @@ class Table:
         return f"{self.shape[0]:,} objects × {self.shape[1]:,} features, {kind}{missing}"
 
     def __repr__(self) -> str:
-        return f"<Table: {self.describe()}>"
+        return f"<Table: {'; '.join([self.describe(), *self.notes])}>"
 
     @property
     def is_sparse(self) -> bool:
@@ -116,6 +122,12 @@ class Table:
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.dense, index=self.labels, columns=self.features)
 
+    def save(self, path: PathLike) -> None:
+        """Write tab-separated text that `read_table` reads back, metadata included; gzip if it ends in .gz."""
+        from pvboot.exports import write_table
+
+        write_table(path, self)
+
     def require_clusterable(self) -> None:
         if self.shape[0] < MIN_OBJECTS:
             raise InputError(
@@ -139,6 +151,8 @@ class Table:
                 f"{resampler} resampling needs counts (whole numbers from 0 up), but {self.first_non_count}. "
                 "Supply the raw counts, or resample whole features with resample='row' (--resample row)"
             )
+        if cell := self.first_cell(lambda cells: cells > limits.COUNT):
+            raise InputError(f"{cell}, which is past the limit of 2^40 for a count")
         self.refuse_empty(self.totals == 0, "all its counts are 0")
 
 
@@ -174,7 +188,7 @@ def _as_floats(values: Any) -> Any:
             floats.sum_duplicates()
             floats.eliminate_zeros()
         else:
-            floats = np.ascontiguousarray(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan))
+            floats = np.asarray(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan), order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"the table must be a rectangle of numbers: {error}") from error
     if floats.ndim != 2:

@@ -33,6 +33,7 @@ ROUTES += [
     ("sparse counts", "row", True),
 ]
 ROUTES += [(name, "row", False) for name in TABLES]
+OTHERS = ["delta", "cosine-delta", "bray-curtis", "hellinger", "jensen-shannon"]
 
 
 def reference_distance(name, values):
@@ -43,11 +44,13 @@ def reference_distance(name, values):
     return resolve("distance", name).step(values)
 
 
-@pytest.mark.parametrize("name", [*R_DISTANCES, "minkowski:2.5", "correlation:complete", "abscor:everything"])
+@pytest.mark.parametrize("name", [*R_DISTANCES, "minkowski:2.5", "correlation:complete", "abscor:everything", *OTHERS])
 @pytest.mark.parametrize("most_in_lanes", [1000, 0])
 def test_every_layout_gives_the_plain_distances(name, most_in_lanes, monkeypatch):
     monkeypatch.setattr(layouts, "MOST_OBJECTS_IN_LANES", most_in_lanes)
     for table, resampler, relative in ROUTES:
+        if name in ("hellinger", "jensen-shannon") and (TABLES[table] < 0).any():
+            continue
         sampler = resolve("resampler", resampler).step.bind(pvboot.Table(TABLES[table]), None)
         batch = sampler.draw(Request(seed=1, scale=0.75, size=WIDTH + 3, width=WIDTH, relative=relative))
         expected = [reference_distance(name, batch.replicate(k)) for k in range(len(batch))]

@@ -47,7 +47,7 @@ def r_string(text: str) -> str:
 
 @click.command("r-shim")
 @click.argument("folder", metavar="DIR", type=flags.FILE)
-@flags.flag("--force", "--overwrite", is_flag=True, help="Replace an existing trueTree.r.")
+@flags.force
 def r_shim(folder: Path, force: bool) -> None:
     """Write a trueTree.r that hands the work to pvboot."""
     code = files("pvboot_compat").joinpath("trueTree.r").read_text("ascii")

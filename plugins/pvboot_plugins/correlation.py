@@ -132,8 +132,7 @@ class Correlation(LaidOutDistance):
             out,
             unsure,
         )
-        for k in np.flatnonzero(np.isnan(unsure[: len(batch)])).tolist():
-            self.fill(batch.replicate(k), out[k], request.workspace)
+        self.measure_again(batch, unsure, out)
         return True
 
 

@@ -30,6 +30,11 @@ class LaidOutDistance(Distance):
         """Write the whole batch's distances to `out`, or return False to have them taken one by one."""
         return False
 
+    def measure_again(self, batch: Batch, unsure: Array, out: Array) -> None:
+        """Take the general route for the replicates that a kernel marked with NaN."""
+        for k in np.flatnonzero(np.isnan(unsure[: len(batch)])).tolist():
+            self.fill(batch.replicate(k), out[k], batch.request.workspace)
+
     def __call__(self, values: Array) -> Array:
         return self.fill(np.asarray(values, float), np.empty(pair_count(len(values))), Workspace())
 
@@ -47,23 +52,26 @@ class LaidOutDistance(Distance):
 
 
 class Folded(LaidOutDistance):
-    """Missing terms are left out and the sum is scaled up for them, as in R."""
+    """Missing terms are left out and the sum is scaled up for them, as in R.
 
-    def __init__(self, metric: metrics.Metric, summary: str, *, skips_zeros: bool = False) -> None:
-        self.metric, self.__doc__, self.skips_zeros = metric, summary, skips_zeros
+    `always_counts` is for a metric that needs `used` even where no value is missing.
+    """
+
+    def __init__(self, metric: metrics.Metric, summary: str, *, always_counts: bool = False) -> None:
+        self.metric, self.__doc__, self.always_counts = metric, summary, always_counts
 
     def fill(self, values: Array, out: Array, workspace: Workspace) -> Array:
-        gaps = self.skips_zeros or bool(np.isnan(values.sum()))
+        gaps = self.always_counts or bool(np.isnan(values.sum()))
         return layouts.fold_dense(self.metric, values, gaps, out, workspace)
 
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         request = batch.request
         if cells := layouts.as_cells(batch):
-            cells.fold(self.metric, self.skips_zeros, out)
+            cells.fold(self.metric, self.always_counts, out)
             return True
         if isinstance(batch, WeightBatch) and layouts.suits_weights(batch) and not request.relative:
             rows = request.workspace.keep("rows", lambda: layouts.padded_rows(batch.table.dense))
-            gaps = self.skips_zeros or batch.table.has_missing
+            gaps = self.always_counts or batch.table.has_missing
             totals = layouts.weighted_totals(self.metric, batch, rows, layouts.all_pairs(batch), gaps, "totals")
             terms.finish_weighted(self.metric, totals, layouts.drawn_features(batch), lane_tag(request.width), out)
             return True
@@ -105,7 +113,7 @@ class Binary(Folded):
 
     def __init__(self) -> None:
         summary = "Of the features that either object has, the share that only one has."
-        super().__init__(metrics.Binary(), summary, skips_zeros=True)
+        super().__init__(metrics.Binary(), summary, always_counts=True)
         self._witness = Folded(metrics.Manhattan(), "")
 
     def fill(self, values: Array, out: Array, workspace: Workspace) -> Array:

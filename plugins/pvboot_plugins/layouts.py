@@ -41,6 +41,7 @@ class Cells:
     n_features: float
     whole: bool
     """Whether the values are counts whose products are exact in doubles."""
+    totals: Array | None = None
 
     @cached_property
     def moments(self) -> Array:
@@ -51,7 +52,13 @@ class Cells:
 
     @property
     def divisors(self) -> Array:
-        return self.moments[0] if self.request.relative else np.ones_like(self.moments[0])
+        if not self.request.relative:
+            return np.ones((self.request.groups, self.pattern.shape[0], self.request.width))
+        return self.moments[0] if self.totals is None else self.totals
+
+    def empty_replicates(self) -> Array:
+        """Those in which some object has no relative frequencies."""
+        return np.flatnonzero((self.divisors == 0).any(axis=1))
 
     def products(self) -> Array:
         """Each pair's weighted product, `[group, pair, lane]`."""
@@ -75,8 +82,7 @@ class Cells:
             metric, self.pattern.starts, self.pattern.features, self.transformed() if values is None else values,
             self.weights, self.n_features, gaps, lane_tag(self.request.width), out,
         )  # fmt: skip
-        if self.request.relative:
-            out[(self.divisors == 0).any(axis=1).reshape(-1)] = np.nan
+        out[self.empty_replicates()] = np.nan
 
 
 def as_cells(batch: Batch, *, even_if_dense: bool = False) -> Cells | None:
@@ -85,7 +91,7 @@ def as_cells(batch: Batch, *, even_if_dense: bool = False) -> Cells | None:
     if isinstance(batch, CellBatch):
         if batch.pattern.density < SPARSE_BELOW or (few and (even_if_dense or batch.n_objects < 2 * WIDTH)):
             whole = batch.counts.dtype == np.float32
-            return Cells(request, batch.pattern, batch.counts, None, float(batch.pattern.shape[1]), whole)
+            return Cells(request, batch.pattern, batch.counts, None, float(batch.pattern.shape[1]), whole, batch.totals)
     elif isinstance(batch, WeightBatch) and not batch.table.has_missing:
         table = batch.table
         if table.density < SPARSE_BELOW or (few and request.relative):

@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import overload
 
 from pvboot.jit import OPTIONS
-from pvboot.simd import Vec, absolute, multiply_add, power, sqrt, where
+from pvboot.simd import Vec, absolute, log, multiply_add, power, sqrt, where
 
 
 class Metric(NamedTuple):
@@ -16,6 +16,10 @@ class Metric(NamedTuple):
 
     def term(self, x: Vec, y: Vec) -> Vec:
         return x * y
+
+    def mass(self, x: Vec, y: Vec) -> Vec:
+        """What a term adds to `used`."""
+        return 1.0
 
     def fold(self, total: Vec, term: Vec, weight: Vec) -> Vec:
         return multiply_add(term, weight, total)
@@ -76,6 +80,27 @@ class Binary(Metric):
         return where(used > 0.0, total / used, 0.0)
 
 
+class MeanAbsolute(Manhattan):
+    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
+        return total / used
+
+
+class BrayCurtis(MeanAbsolute):
+    def mass(self, x: Vec, y: Vec) -> Vec:
+        return absolute(x + y)
+
+
+class JensenShannon(Euclidean):
+    def term(self, x: Vec, y: Vec) -> Vec:
+        inverse = 2.0 / (x + y)
+        both = where(x == 0.0, 0.0, x * log(x * inverse)) + where(y == 0.0, 0.0, y * log(y * inverse))
+        # For nearly equal values the logarithms cancel, so their series takes over.
+        gap = (x - y) * inverse * 0.5
+        square = gap * gap
+        series = (x - y) * gap * 0.5 * (1.0 + square * (1 / 6 + square * (1 / 15 + square * (1 / 28))))
+        return 0.5 * where(square < 1e-3, series, both)
+
+
 def _compiled_method(name: str) -> Any:
     """`name(metric, ...)` for kernels. Choosing by type, not by passing functions, keeps them cacheable."""
 
@@ -86,4 +111,4 @@ def _compiled_method(name: str) -> Any:
     return call
 
 
-term, fold, finish = map(_compiled_method, ("term", "fold", "finish"))
+term, mass, fold, finish = map(_compiled_method, ("term", "mass", "fold", "finish"))

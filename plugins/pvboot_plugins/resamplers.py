@@ -89,6 +89,7 @@ class IntraChunk(Resampler):
     """Redraw each object's tokens from its own counts."""
 
     releases_gil = True
+    draws = "tokens"
 
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
         table.require_counts("intra-clade" if self.takes_clades else "intra-chunk")
@@ -105,6 +106,7 @@ class Row(Resampler):
     """Draw whole features with replacement, as pvclust does."""
 
     releases_gil = True
+    draws = "features"
 
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
         return FeatureSampler(table)

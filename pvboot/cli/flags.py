@@ -33,23 +33,30 @@ def table(command: Callable[..., None]) -> Any:
 
     @click.argument("table", type=FILE)
     @flag("--objects", type=click.Choice(["rows", "columns"]), default="rows", help="Where the objects lie.")
+    @flag("--metadata-columns", metavar="A,B|'last N'", help="Columns of numbers that are not features.")
+    @flag("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it cannot be told.")
+    @flag("--sheet", help="A workbook's sheet.  [default: the largest]")
     @functools.wraps(command)
-    def with_table(table: Path, objects: str, **others: Any) -> None:
+    def with_table(table: Path, **others: Any) -> None:
         from pvboot.reading import read_table
 
-        command(table=lambda: read_table(table, objects), **others)
+        how = {name: others.pop(name) for name in ("objects", "metadata_columns", "decimal", "sheet")}
+        command(table=lambda: read_table(table, **how), **others)
 
     return with_table
 
 
+force = flag("--force", "--overwrite", is_flag=True, help="Replace what an earlier run wrote.")
 output = together(
     flag("-o", "--output", type=FILE, metavar="DIR", required=True, help="Folder for the results."),
-    flag("--force", "--overwrite", is_flag=True, help="Replace earlier results."),
+    force,
 )
 clustering = together(
     flag("--distance", default="euclidean", help="See `pvboot plugins`."),
     flag("--linkage", default="average", help="See `pvboot plugins`."),
     flag("--transform", type=click.Choice(["relative", "none"]), help="[default: relative for counts]"),
+    flag("--mfw", type=int, metavar="N", help="Keep the N most frequent features."),
+    flag("--culling", type=float, metavar="PERCENT", help="Keep the features that this share of the objects has."),
 )
 resampling = together(
     flag("--resample", default="intra-chunk", help="intra-chunk, intra-clade, row or a plugin."),

@@ -10,7 +10,7 @@ from numpy import uintp
 from pvboot.arrays import Array
 from pvboot.jit import helper, kernel
 from pvboot.simd import Lanes, Vec, full, lane, load, store, where
-from pvboot_plugins.metrics import Metric, finish, fold, term
+from pvboot_plugins.metrics import Metric, finish, fold, mass, term
 
 ROWS = 4  # objects that meet one panel in registers
 ROW_BLOCK = 64
@@ -29,7 +29,9 @@ def scatter(distances: Array, group: int, pair: int, vector: Vec, lanes: Lanes) 
 def _fold_present(metric: Metric, total: Vec, used: Vec, x: Vec, y: Vec, weight: Vec) -> tuple[Vec, Vec]:
     value = term(metric, x, y)
     present = value == value
-    return fold(metric, total, where(present, value, 0.0), weight), where(present, used + weight, used)
+    return fold(metric, total, where(present, value, 0.0), weight), where(
+        present, used + weight * mass(metric, x, y), used
+    )
 
 
 @helper
@@ -74,7 +76,7 @@ def over_objects(metric: Metric, values: Array, gaps: bool, lanes: Lanes, panels
                     t2 = fold(metric, t2, term(metric, full(values[uintp(i2), uintp(f)], lanes), y), one)
                     t3 = fold(metric, t3, term(metric, full(values[uintp(i3), uintp(f)], lanes), y), one)
                 for row, total in ((i, t0), (i1, t1), (i2, t2), (i3, t3)):
-                    _put_row(out, n, row, first, finish(metric, total, one, one), lanes)
+                    _put_row(out, n, row, first, finish(metric, total, everything, everything), lanes)
 
 
 @kernel
@@ -135,9 +137,10 @@ def over_weights(
             for k in range(PAIRS):
                 left, right = pairs[tile + k, 0] * rows.shape[1], pairs[tile + k, 1] * rows.shape[1]
                 for f in range(0, length, len(lanes)):
-                    value = term(metric, load(rows, left + block + f, lanes), load(rows, right + block + f, lanes))
+                    x, y = load(rows, left + block + f, lanes), load(rows, right + block + f, lanes)
+                    value = term(metric, x, y)
                     if gaps:
-                        store(terms, (PAIRS + k) * FEATURE_BLOCK + f, where(value == value, 1.0, 0.0))
+                        store(terms, (PAIRS + k) * FEATURE_BLOCK + f, where(value == value, mass(metric, x, y), 0.0))
                         value = where(value == value, value, 0.0)
                     store(terms, k * FEATURE_BLOCK + f, value)
             for layer in range(2 if gaps else 1):

@@ -1,0 +1,69 @@
+"""`pvboot count`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pvboot.cli import flags
+from pvboot.cli.flags import flag
+from pvboot.cli.folder import refuse_to_replace
+from pvboot.files import require_writable
+
+files_and_output = flags.together(
+    click.argument("files", nargs=-1, required=True, type=flags.FILE),
+    flag("-o", "--output", type=flags.FILE, metavar="TABLE", default="counts.tsv", help="Tab-separated; .gz packs it."),
+    flags.force,
+)
+
+
+def last_chunk(rule: str, proportion: float) -> Callable[[Any], Any]:
+    return flags.together(
+        flag(
+            "--short-last", type=click.Choice(["merge", "keep", "drop"]), default=rule, help="For a short last chunk."
+        ),
+        flag("--last-proportion", type=flags.SHARE, default=proportion, help="A last chunk under this share is short."),
+    )
+
+
+def _write(counter: Callable[..., Any], files: tuple[Path, ...], output: Path, force: bool, **options: Any) -> None:
+    refuse_to_replace([output], force)
+    require_writable(output)
+    table = counter(files, **options)
+    table.save(output)
+    click.echo(f"Wrote {output}: {table.describe()}, with the metadata {', '.join(table.metadata)}")
+
+
+@click.group()
+def count() -> None:
+    """Make a table of counts from texts or genomes."""
+
+
+@count.command()
+@files_and_output
+@flag("--chunk-words", type=int, help="Cut into chunks of this many words.")
+@flag("--chunks", type=int, help="Cut each text into this many chunks.")
+@last_chunk("merge", 0.5)
+@flag("--unit", type=click.Choice(["word", "character"]), default="word", help="What is counted.")
+@flag("--ngram", type=int, default=1, help="Count runs of this many units.")
+@flag("--fold-case/--keep-case", default=True, help="Whether The and the are one word.")
+@flag("--stop-words", type=flags.FILE, metavar="FILE", help="Words to remove first.")
+def text(**options: Any) -> None:
+    """Count the words of text FILES, or of folders of .txt files."""
+    from pvboot.counting.text import count_text
+
+    _write(count_text, **options)
+
+
+@count.command()
+@files_and_output
+@flag("-k", "--k", type=int, default=4, help="The length of the k-mers.")
+@flag("--window", type=int, default=10_000, help="Bases in a chunk.")
+@flag("--merge-strands/--keep-strands", default=True, help="Whether a k-mer and its reverse complement are one.")
+@last_chunk("drop", 1.0)
+def fasta(**options: Any) -> None:
+    """Count the k-mers in windows of FASTA FILES, or of folders of them."""
+    from pvboot.counting.fasta import count_fasta
+
+    _write(count_fasta, **options)

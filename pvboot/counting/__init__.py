@@ -1,0 +1,1 @@
+"""Making a table of counts from texts or genomes."""

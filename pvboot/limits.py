@@ -1,0 +1,15 @@
+"""How large an input may be. docs/input.md states these."""
+
+from pvboot.errors import InputError
+
+FILE_BYTES = 2**31  # once decompressed
+FILE_CELLS = 500_000_000
+OBJECTS = 100_000
+FEATURES = 20_000_000
+COUNT = 2**40
+REPLICATES = 10**9
+
+
+def require_within(what: str, found: float, limit: int, advice: str = "") -> None:
+    if found > limit:
+        raise InputError(f"{what}: {found:,.0f} is past the limit of {limit:,}{advice and '. '}{advice}")
