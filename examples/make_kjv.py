@@ -22,5 +22,7 @@ def count_words(book: str, chapter: int) -> Counter[str]:
 if __name__ == "__main__":
     chapters = {f"{book} {number}": count_words(book, number) for book in BOOKS for number in BOOKS[book]}
     words = [word for word, _ in sum(chapters.values(), Counter()).most_common()]
-    rows = [["chapter", *words]] + [[name, *(str(counts[w]) for w in words)] for name, counts in chapters.items()]
+    rows = [["chapter", *words, "meta:book"]] + [
+        [name, *(str(counts[w]) for w in words), name[:-3]] for name, counts in chapters.items()
+    ]
     Path(__file__).with_name("kjv.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))

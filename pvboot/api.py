@@ -31,6 +31,7 @@ def bootstrap(
     clades: Any = None,
     mfw: int | None = None,
     culling: float | None = None,
+    metadata: Any = None,
     nboot: int = 10_000,
     scales: Any = None,
     seed: int | None = None,
@@ -51,6 +52,7 @@ def bootstrap(
         clades: For "intra-clade": each object's clade, as a sequence or a mapping from label.
         mfw, culling: Keep this many of the most frequent features, among those in at least this percentage
             of the objects. Frequencies and resampling stay those of the whole object.
+        metadata: A DataFrame indexed by label, joined to the table's own and kept with the result.
         nboot: Replicates at each scale.
         scales: Sample sizes relative to the table's; 0.5, 0.6 … 1.4 by default. AU needs three.
         seed: One seed gives the same counts on every back end. Without one, `result.seed` records it.
@@ -61,6 +63,7 @@ def bootstrap(
     """
     nboot, n_jobs = options.whole_number("nboot", nboot), options.as_workers(n_jobs)
     options.require_choice("backend", backend, BACKENDS)
+    table = as_table(table) if metadata is None else as_table(table).with_metadata(metadata)
     with reporting(progress) as bar:
         job = make_job(table, resample, distance, linkage, transform, clades, mfw, culling, scales, seed, batch_size)
         limits.require_within("nboot × scales", nboot * len(job.scales), limits.REPLICATES)

@@ -17,6 +17,8 @@ from pvboot.tree import Tree
 
 _PLAIN_LABEL = re.compile(r"[A-Za-z0-9.\-]+")  # an unquoted underscore would be read as a space
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# Spreadsheets may split on commas and semicolons too, which would let a formula begin inside a label.
+_NEEDS_QUOTES = re.compile(r'["\t\n\r]|^\s|\s$|[,;]\s*[=+\-@]')
 
 
 def newick_label(label: str) -> str:
@@ -41,28 +43,23 @@ def newick(tree: Tree, labels: Sequence[str], support: Sequence[str]) -> str:
     return "".join(parts)
 
 
-def as_text_cell(cell: Any) -> Any:
+def _cell(value: Any) -> str:
     """A leading apostrophe keeps a spreadsheet from running a label as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if not isinstance(value, str):
+        return "NA" if pd.isna(value) else str(value)
+    text = f"'{value}" if _FORMULA.match(value) else value
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
-    safe = frame.rename(index=as_text_cell, columns=as_text_cell)
-    for position, kind in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(kind):
-            safe.isetitem(position, safe.iloc[:, position].map(as_text_cell))
-    write_text(path, safe.to_csv(sep="\t", lineterminator="\n", na_rep="NA"))
-
-
-def _cell(value: Any) -> str:
-    text = "" if pd.isna(value) else str(as_text_cell(value))
-    return '"' + text.replace('"', '""') + '"' if re.search(r'["\t\n\r]|^\s|\s$', text) else text
+    rows = [(frame.index.name or "", *frame.columns), *frame.itertuples(name=None)]
+    write_text(path, "".join("\t".join(map(_cell, row)) + "\n" for row in rows))
 
 
 def write_table(path: PathLike, table: Table) -> None:
     """Row by row, as a sparse table of a million features would not fit in memory as text."""
     header = ["", *table.features, *(f"{METADATA_PREFIX}{name}" for name in table.metadata)]
-    described = table.metadata.to_numpy(object).tolist()
+    described = table.metadata.astype(object).fillna("").to_numpy().tolist()
     with replacing(path) as file, ExitStack() as packing:
         out: Any = file
         if os.fspath(path).lower().endswith(".gz"):

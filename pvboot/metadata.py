@@ -1,5 +1,6 @@
 """What is known about the objects besides their features."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -32,3 +33,8 @@ def joined(own: pd.DataFrame, extra: Any) -> pd.DataFrame:
     if len(unknown):
         warn(f"{len(unknown):,} labels of the metadata are not in the table: {listing(unknown)}")
     return own.drop(columns=extra.columns, errors="ignore").join(extra)
+
+
+def natural_order(name: object) -> list[str | int]:
+    """A sort key under which chunk 9 comes before chunk 10."""
+    return [int(part) if at % 2 else part.casefold() for at, part in enumerate(re.split(r"([0-9]{1,18})", str(name)))]

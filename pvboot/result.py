@@ -1,6 +1,6 @@
 """What a bootstrap returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,6 +12,7 @@ from pvboot.arrays import Array
 from pvboot.cophenetic import Cophenetic
 from pvboot.errors import InputError, listing
 from pvboot.files import PathLike
+from pvboot.metadata import joined
 from pvboot.options import require_choice, require_share, whole_number
 from pvboot.support import edge_table
 from pvboot.tree import Tree
@@ -98,18 +99,20 @@ class Result:
     def name_members(self, edge: int, limit: int) -> str:
         """The first few members of a clade, without listing a huge one."""
         leaves = self.tree.leaves(self.node(edge))
-        names = ", ".join(self.labels[leaf] for leaf in np.sort(leaves[:limit]))
+        first = np.sort(leaves if len(leaves) <= limit else np.partition(leaves, limit)[:limit])
+        names = ", ".join(self.labels[leaf] for leaf in first.tolist())
         return names if len(leaves) <= limit else f"{names} and {len(leaves) - limit:,} more"
 
     def summary(self, alpha: float = 0.95, *, confidence: float = 0.95, limit: int = 20) -> str:
         """The supported clades and the warnings, as text."""
         picked, edges = self.pick(alpha, nested=True), self.edges
         lines = [f"{len(picked):,} of {len(edges) - 1:,} clades are supported (AU ≥ {alpha:g})"]
+        fitting = int(np.clip(90 // (np.mean(list(map(len, self.labels))) + 2), 2, 8))
         if picked:
             lines = [f"{lines[0]}:", "   edge     AU     BP  members"]
         for edge in sorted(sorted(picked, key=lambda edge: -edges.at[edge, "size"])[:limit]):
             au, bp = edges.loc[edge, ["au", "bp"]]
-            lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self.name_members(edge, 6)}")
+            lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self.name_members(edge, fitting)}")
         if len(picked) > limit:
             lines.append(f"    and {len(picked) - limit:,} smaller ones")
         if len(self.doubts):
@@ -121,11 +124,28 @@ class Result:
         return "\n".join([*lines, self.cophenetic.describe(confidence)])
 
     def __repr__(self) -> str:
-        head = (
+        return f"{self.describe()}\n{self.summary(limit=10)}"
+
+    def describe(self) -> str:
+        return (
             "pvboot result: {n:,} objects, {resample} resampling, {distance} distance, {linkage} linkage, "
             "{n_scales} scales × {nboot:,} replicates, seed {seed}"
         ).format(n=len(self.labels), n_scales=len(self.replicates), **self.settings)
-        return f"{head}\n{self.summary(limit=10)}"
+
+    def _repr_html_(self) -> str:
+        from pvboot.report import notebook_view
+
+        return notebook_view(self)
+
+    def with_metadata(self, metadata: pd.DataFrame) -> Self:
+        """A copy with more metadata, joined by label."""
+        return replace(self, metadata=joined(self.metadata, metadata))
+
+    def report(self, path: PathLike, **options: Any) -> None:
+        """Write the offline HTML report. Takes `alpha`, `confidence`, `title` and `plot`'s colour options."""
+        from pvboot.report import write_report
+
+        write_report(self, path, **options)
 
     def to_newick(self, support: str = "au") -> str:
         """The tree, with `support` on each inner node. An unreliable edge gets no AU or SI."""

@@ -1,9 +1,10 @@
 """The labelled table that is clustered: objects in rows, features in columns."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from pvboot import limits
 from pvboot.arrays import Array
 from pvboot.errors import InputError, listing
 from pvboot.files import PathLike
+from pvboot.metadata import joined
 from pvboot.pattern import Pattern
 
 MIN_OBJECTS = 3
@@ -118,6 +120,12 @@ class Table:
         value = self._stored[position]
         content = "is missing" if np.isnan(value) else f"holds {value:.15g}"
         return f"the cell of object {self.labels[row]!r} and feature {self.features[column]!r} {content}"
+
+    def with_metadata(self, metadata: pd.DataFrame) -> Self:
+        """A copy with more metadata, joined by label."""
+        table = copy.copy(self)
+        table.metadata = joined(self.metadata, metadata)
+        return table
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.dense, index=self.labels, columns=self.features)

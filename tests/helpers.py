@@ -10,7 +10,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import ndtr
+
+import pvboot
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -123,3 +127,41 @@ def word_counts(n, p, tokens, seed=0):
     authors = rng.gamma(8, size=(3, p)) / np.arange(1, p + 1)
     authors /= authors.sum(axis=1, keepdims=True)
     return np.array([rng.multinomial(tokens + 7 * i, authors[i % 3]) for i in range(n)], float)
+
+
+def made_up_result(linkage, labels=None, metadata=None):
+    """A result on any tree, with counts from a plausible curve, for testing what is drawn and written."""
+    n, scales = len(linkage) + 1, np.linspace(0.5, 1.4, 10)
+    labels = labels or [f"chunk_{leaf}" for leaf in range(n)]
+    rng = np.random.default_rng(0)
+    hits = rng.binomial(1000, ndtr(np.outer(rng.normal(0.5, 1.2, n - 1), np.sqrt(scales)) - 0.3 / np.sqrt(scales)))
+    settings = {"resample": "row", "distance": "euclidean", "linkage": "average", "transform": "none"}
+    settings |= {"scales": scales.tolist(), "nboot": 1000, "seed": 0}
+    cophenetic = 0.8, rng.uniform(0.6, 0.8, (10, 1000))
+    metadata = pd.DataFrame(metadata, index=labels)
+    return pvboot.Result.from_counts(labels, linkage, hits, np.full(10, 1000), cophenetic, settings, metadata)
+
+
+def random_tree(n):
+    rng, alive, sizes, rows = np.random.default_rng(n), list(range(n)), [1] * n, []
+    for node in range(n, 2 * n - 1):
+        pair = [alive.pop(rng.integers(len(alive))) for _ in range(2)]
+        sizes.append(sizes[pair[0]] + sizes[pair[1]])
+        rows.append([*sorted(pair), (node - n + 1) / n, sizes[-1]])
+        alive.append(node)
+    return np.array(rows)
+
+
+def chain(n):
+    return np.array([[k + 1, n + k - 1 if k else 0, k + 1.0, k + 2] for k in range(n - 1)])
+
+
+AWKWARD = [
+    "</script><img src=x onerror=alert(1)>",
+    "$x^$ \\alpha",
+    "=1+1",
+    "a,(b):c;[d]",
+    "þæt_1",
+    "{{7*7}} &amp;",
+    "it's",
+]

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from pvboot.cli.count import count
+from pvboot.cli.plot import plot
 from pvboot.cli.plugins import plugins
 from pvboot.cli.run import run
 from pvboot.errors import PvbootError
@@ -44,7 +45,9 @@ class _Echo(logging.Handler):
         click.echo(record.getMessage())
 
 
-@click.group(cls=_Commands, commands=[run, count, plugins], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=[run, plot, count, plugins], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="pvboot")
 def command() -> None:
     """Which clades of a hierarchical clustering are real? AU and BP by multiscale bootstrap."""

@@ -71,3 +71,5 @@ running = together(
     flag("--progress/--no-progress", default=None, help="[default: on a terminal]"),
 )
 alpha = flag("--alpha", type=SHARE, default=0.95, help="The AU from which a clade counts as supported.")
+metadata = flag("--metadata", type=FILE, metavar="FILE", help="More about each object, joined by label.")
+confidence = flag("--confidence", type=SHARE, default=0.95, help="The interval of the cophenetic correlations.")

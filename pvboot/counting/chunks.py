@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pvboot.errors import InputError, listing
 from pvboot.files import PathLike
+from pvboot.metadata import natural_order
 from pvboot.options import require_choice, require_share
 
 SHORT_LAST = ("merge", "keep", "drop")
@@ -16,10 +17,6 @@ SHORT_LAST = ("merge", "keep", "drop")
 def _stem(path: Path) -> Path:
     plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
     return plain.with_suffix("") if re.fullmatch(r"\.[A-Za-z]\w{0,4}", plain.suffix) else plain
-
-
-def _in_natural_order(path: Path) -> list[str | int]:
-    return [int(part) if at % 2 else part.casefold() for at, part in enumerate(re.split(r"([0-9]+)", str(path)))]
 
 
 def sources(given: PathLike | Iterable[PathLike], suffixes: tuple[str, ...]) -> dict[str, Path]:
@@ -38,7 +35,7 @@ def sources(given: PathLike | Iterable[PathLike], suffixes: tuple[str, ...]) -> 
         ]
         if not inside:
             raise InputError(f"the folder {path} holds no {' or '.join(suffixes)} files")
-        paths += sorted(inside, key=_in_natural_order)
+        paths += sorted(inside, key=natural_order)
     paths = list({os.path.abspath(path): path for path in paths}.values())
     if not paths:
         raise InputError("no files were given")

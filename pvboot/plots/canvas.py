@@ -81,7 +81,8 @@ def widest(texts: Iterable[str], font_size: float) -> float:
     """The width in points of the widest text. Only the likeliest ones are measured."""
     font = FontProperties(size=font_size)
     likely = sorted(set(texts), key=lambda text: len(text) + 0.5 * sum(not c.islower() for c in text))[-25:]
-    return max((text_to_path.get_text_width_height_descent(text, font, False)[0] for text in likely), default=0)
+    widths = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in likely)
+    return 1.1 * max(widths, default=0)  # fitting the letters to pixels widens them
 
 
 def shorten(text: str, limit: int = 40) -> str:

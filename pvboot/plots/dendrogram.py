@@ -2,16 +2,18 @@
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 
 from pvboot.arrays import Array
 from pvboot.errors import InputError
 from pvboot.files import PathLike
 from pvboot.options import by_label, require_choice, whole_number
-from pvboot.painting import HIGHLIGHT, INK, paint
+from pvboot.painting import HIGHLIGHT, INK, Painting, paint
 from pvboot.plots import view as views
 from pvboot.plots.canvas import DPI, GREY, PLAIN, POINTS, RED, finish, new_figure, pixels, shorten, widest
 from pvboot.plots.drawing import Drawing, Style
@@ -21,7 +23,7 @@ from pvboot.result import Result
 VALUES = ("au", "bp", "si", "edge")
 COLLAPSE_ABOVE = 1500  # leaves
 TIPS_ON_A_PAGE = 70
-DARK_HIGHLIGHT = "#9a7400"  # gold text cannot be read on white
+ALL_FIGURES_UP_TO = 100  # leaves; beyond that, of figures that would overlap only the best supported is drawn
 
 
 def plot_dendrogram(
@@ -61,17 +63,23 @@ def plot_dendrogram(
             By default a tree of over 1,500 leaves is collapsed unless `size` is given.
     """
     style, tree = style or Style(), result.tree
-    values = [values] if isinstance(values, str) else list(dict.fromkeys(values or ()))
-    for value in values:
-        require_choice("values", value, VALUES)
+    values = as_values(values)
     require_choice("mark", mark or "none", ("box", "underline", "none"))
     centre = None if around is None else leaf_of(result, around)
-    painting = paint(result, coloring, color_by, palette, around if highlight is None else highlight)
+    painting = paint(
+        result,
+        coloring,
+        color_by,
+        palette,
+        around if highlight is None and not isinstance(coloring, Painting) else highlight,
+    )
     colors, pure = (None, None) if painting is None else painting.of_nodes(tree)
     if collapse is None:
         collapse = tree.n > COLLAPSE_ABOVE and size is None
-    view = _view(result, centre, neighbours, collapse, None if coloring is None and color_by is None else pure)
-    names = _tip_names(result, view, labels)
+    # Highlights alone leave the rest one colour, which is no reason to hide it.
+    is_coloured = painting is not None and not set(painting) <= {INK, HIGHLIGHT}
+    view = _view(result, centre, neighbours, collapse, pure, is_coloured)
+    names = _tip_names(result, view, labels, colors)
     picked = [] if mark in (None, "none") else [result.node(edge) for edge in result.pick(alpha)]
 
     if ax is None:
@@ -83,8 +91,11 @@ def plot_dendrogram(
     label_size = min(label_size, drawing.pitch / 1.15)
     drawing.branches(colors)
     tip_colors = [INK] * len(names) if colors is None else colors[view.tips]
-    drawing.labels(names, [DARK_HIGHLIGHT if color == HIGHLIGHT else color for color in tip_colors], label_size)
+    drawing.labels(names, list(map(cache(_legible), tip_colors)), label_size)
     nodes = view.clades[view.clades != tree.root]
+    if tree.n > ALL_FIGURES_UP_TO:
+        merit = result.edges["au"].fillna(result.edges["bp"]) + result.edges["reliable"] * (result.edges["au"] > 0.5)
+        nodes = drawing.uncrowded(nodes[np.argsort(-merit.to_numpy()[nodes - tree.n], kind="stable")], len(values))
     drawing.values(nodes, [_figures(result, nodes, value, style) for value in values])
     drawing.mark(picked, str(mark))
 
@@ -103,6 +114,13 @@ def plot_dendrogram(
     return finish(ax, path)
 
 
+def as_values(values: Any) -> list[str]:
+    values = [values] if isinstance(values, str) else list(dict.fromkeys(values or ()))
+    for value in values:
+        require_choice("values", value, VALUES)
+    return list(values)
+
+
 def leaf_of(result: Any, label: str) -> int:
     if label not in result.labels:
         close = difflib.get_close_matches(str(label), result.labels, n=1)
@@ -110,26 +128,38 @@ def leaf_of(result: Any, label: str) -> int:
     return int(result.labels.index(label))
 
 
-def _view(result: Result, centre: int | None, neighbours: int, collapse: int, pure: Array | None) -> views.View:
+def _view(
+    result: Result, centre: int | None, neighbours: int, collapse: int, pure: Array | None, is_coloured: bool
+) -> views.View:
     if centre is not None:
         return views.neighbourhood(result.tree, centre, whole_number("neighbours", neighbours, 2))
     if not collapse:
         return views.whole(result.tree)
     n_tips = TIPS_ON_A_PAGE if collapse is True else whole_number("collapse", collapse, 2)
-    return views.collapsed(result.tree, n_tips, pure)
+    return views.collapsed(result.tree, n_tips, pure, keep_pure=is_coloured)
 
 
-def _tip_names(result: Result, view: views.View, replacements: Any) -> list[str]:
+def _tip_names(result: Result, view: views.View, replacements: Any, colors: Array | None) -> list[str]:
     names, tree = result.labels, result.tree
     if replacements is not None:
         given = by_label("labels", replacements, names)
         names = [old if new is None else str(new) for old, new in zip(names, given, strict=True)]
-    return [
-        shorten(names[tip], 80)
-        if tip < tree.n
-        else f"{shorten(names[tree.order[tree.begin[tip]]])} + {tree.size[tip] - 1:,}"
-        for tip in view.tips.tolist()
-    ]
+
+    def wedge_name(node: int) -> str:
+        """After the member of the rarest colour, which is what makes a wedge mixed."""
+        leaves = tree.leaves(node)
+        if colors is not None:
+            _, shade, times = np.unique(colors[leaves], return_inverse=True, return_counts=True)
+            leaves = leaves[np.where(colors[leaves] == HIGHLIGHT, 0, times[shade]).argsort(kind="stable")]
+        return f"{shorten(names[leaves[0]])} + {len(leaves) - 1:,}"
+
+    return [shorten(names[tip], 80) if tip < tree.n else wedge_name(tip) for tip in view.tips.tolist()]
+
+
+def _legible(color: str) -> tuple[float, ...]:
+    """The colour, darkened if need be for text on white."""
+    rgb = np.array(to_rgb(color))
+    return tuple(rgb * min(1, 0.5 / max(rgb @ [0.3, 0.59, 0.11], 0.01)))
 
 
 def _figures(result: Result, nodes: Array, value: str, style: Style) -> tuple[Array, Array]:
@@ -154,7 +184,7 @@ def _fitted_axes(
     values: list[str],
     sideways: bool,
     title: str | None,
-    painting: Any,
+    painting: Painting | None,
 ) -> tuple[Axes, float]:
     """An Axes with margins for the labels, keys and title, and the size at which the labels fit. In points."""
     n, scale = len(names), DPI / POINTS

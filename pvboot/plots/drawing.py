@@ -80,10 +80,28 @@ class Drawing:
         if size >= SMALLEST_FONT:
             add_texts(self.ax, points, texts, colors, beyond, size=size, **place, **self.style.label_font)
 
+    @property
+    def value_size(self) -> float:
+        return min(self.style.value_size, self.pitch * 0.75)
+
+    def uncrowded(self, nodes: Array, n_values: int) -> Array:
+        """The nodes, in order, without those whose figures would run into an earlier one's."""
+        rows = 1 + (n_values > 2)
+        room = np.array([2.2, 2.3 * rows] if self.sideways else [3.6, 1.1 * rows]) * self.value_size
+        places = np.column_stack([self.view.position[nodes] * self.pitch, self.view.height[nodes] * self.points_high])
+        taken: dict[tuple[int, int], tuple[float, float]] = {}
+        kept = []
+        for node, (x, y) in zip(nodes.tolist(), (places / room).tolist(), strict=True):
+            cells = ((int(x // 1) + dx, int(y // 1) + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1))
+            if not any(abs(x - taken[cell][0]) < 1 and abs(y - taken[cell][1]) < 1 for cell in cells if cell in taken):
+                taken[int(x // 1), int(y // 1)] = x, y
+                kept.append(node)
+        return np.array(kept, np.intp)
+
     def values(self, nodes: Array, columns: Sequence[tuple[Array, Array]]) -> None:
         """Up to four (texts, colours) round each node: two towards the root, then two inside the fork."""
         view, tree = self.view, self.view.tree
-        size = min(self.style.value_size, self.pitch * 0.75)
+        size = self.value_size
         if size < SMALLEST_FONT:
             return
         needed = (2.2 if self.sideways else 1.35) * size / self.points_high

@@ -50,11 +50,17 @@ def _open_in_order(tree: Tree, root: int, n_tips: int, rank: Callable[[int], tup
     return View(tree, root, np.array(opened))
 
 
-def collapsed(tree: Tree, n_tips: int, pure: Array | None) -> View:
-    """Single-colour clades as wedges, and the lowest of the others too if there would be more than `n_tips`."""
-    return _open_in_order(
-        tree, tree.root, n_tips, lambda node: None if pure is not None and pure[node] else (-tree.height[node],)
-    )
+def collapsed(tree: Tree, n_tips: int, pure: Array | None, *, keep_pure: bool) -> View:
+    """At most `n_tips` tips: mixed clades open before single-colour ones, and high before low."""
+    # If the mixed clades cannot all open, small ones stay shut: their odd member tends to lie very deep.
+    crowded = pure is not None and np.count_nonzero(~pure) >= n_tips
+    least = 2 * tree.n / n_tips if crowded and keep_pure else 0
+
+    def rank(node: int) -> tuple[float, ...] | None:
+        is_pure = pure is not None and pure[node]
+        return None if (is_pure and keep_pure) or tree.size[node] < least else (is_pure, -tree.height[node])
+
+    return _open_in_order(tree, tree.root, n_tips, rank)
 
 
 def neighbourhood(tree: Tree, leaf: int, n_tips: int) -> View:

@@ -57,6 +57,8 @@ def find_layout(grid: Grid, kinds: Array) -> Layout:
 
     # R leaves the corner out, so that its header is one cell short.
     shift = int(ends[header] == end - 1 and filled[header, first] and not _sparse_last(filled[rows, end - 1]))
+    if grid.lengths[header] >= end and (kinds[rows[0], first], kinds[rows[0], end - 1]) == (NUMBER, TEXT):
+        shift = 0  # the names come last, under the empty corner
     end = max(end, int(ends[header]))
     if len(overlong := rows[ends[rows] > end]):
         row = overlong[0]

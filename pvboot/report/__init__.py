@@ -1,0 +1,115 @@
+"""A result as HTML: the offline report, and the view in a notebook."""
+
+import base64
+import tempfile
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from pvboot.arrays import Array
+from pvboot.files import PathLike, write_text
+from pvboot.painting import Painting, paint
+from pvboot.report.methods import REFERENCES, methods_paragraph
+from pvboot.result import Result
+
+SCRIPTS = ("tree.js", "charts.js", "page.js")
+NOTEBOOK_ROWS = 30
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(loader=jinja2.PackageLoader(__name__, "."), autoescape=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment
+
+
+def _numbers(values: Any, digits: int = 5) -> list[float | None]:
+    return [
+        float(f"{value:.{digits}g}") if abs(value) < np.inf else None for value in np.asarray(values, float).tolist()
+    ]
+
+
+def _histogram(values: Array) -> dict[str, Any] | None:
+    if not len(values):
+        return None
+    counts, bounds = np.histogram(values, 50, (values.min() - 1e-3, values.max() + 1e-3))
+    return {"counts": counts.tolist(), "low": bounds[0], "high": bounds[-1]}
+
+
+def _color_scale(painting: Painting | None) -> dict[str, Any] | None:
+    if not (painting and painting.scale):
+        return None
+    from matplotlib import colormaps, colors
+
+    name, low, high = painting.scale
+    return {
+        "stops": [colors.to_hex(shade) for shade in colormaps[name](np.linspace(0, 1, 9))],
+        "low": low,
+        "high": high,
+    }
+
+
+def write_report(
+    result: Result,
+    path: PathLike,
+    *,
+    alpha: float = 0.95,
+    confidence: float = 0.95,
+    title: str | None = None,
+    coloring: Any = None,
+    color_by: str | None = None,
+    palette: Any = None,
+    highlight: Any = None,
+) -> None:
+    tree, painting = result.tree, paint(result, coloring, color_by, palette, highlight)
+    shades, shade_of = np.unique(painting.of_nodes(tree)[0], return_inverse=True) if painting else (np.empty(0),) * 2
+    edges = {name: _numbers(column, 7) for name, column in result.edges.items()}
+    data = {
+        "labels": result.labels,
+        "children": tree.children.reshape(-1).tolist(),
+        "edges": edges,
+        "doubts": {str(edge): reason for edge, reason in result.doubts.items()},
+        "supported": result.pick(alpha, nested=True),
+        "scales": result.counts.columns.tolist(),
+        "counts": result.counts.to_numpy().tolist(),
+        "replicates": result.replicates.tolist(),
+        "shades": shades.tolist(),
+        "shadeOf": shade_of.tolist(),
+        "metadata": [
+            [str(name), column.astype(object).fillna("").map(str).tolist()] for name, column in result.metadata.items()
+        ],
+        "histogram": _histogram(result.cophenetic.values),
+        "cophenetic": _numbers([result.cophenetic.original])[0],
+    }
+    page = _templates().get_template("report.html")
+    text = page.render(
+        result=result,
+        data=data,
+        title=title or "pvboot report",
+        alpha=alpha,
+        methods=methods_paragraph(result, alpha),
+        references=REFERENCES,
+        cophenetic=result.cophenetic.describe(confidence),
+        doubts=result.doubts.value_counts(),
+        painting=painting,
+        scale=_color_scale(painting),
+        style=files(__name__).joinpath("report.css").read_text("utf-8"),
+        script="\n".join(files(__name__).joinpath(name).read_text("utf-8") for name in SCRIPTS),
+    )
+    write_text(path, text)
+
+
+def notebook_view(result: Result) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        result.plot(picture := Path(folder, "tree.png"), collapse=len(result.labels) > 150)
+        image = base64.b64encode(picture.read_bytes()).decode()
+    edges = result.edges[["size", "height", "au", "bp", "si", "se_au", "reliable"]]
+    if len(edges) > NOTEBOOK_ROWS:
+        edges = edges.sort_values(["reliable", "au"], ascending=False)[:NOTEBOOK_ROWS]
+    edges = edges.assign(members=[result.name_members(edge, 4) for edge in edges.index])
+    table = edges.to_html(float_format="{:.3f}".format)
+    return _templates().get_template("notebook.html").render(result=result, table=table, shown=len(edges), image=image)

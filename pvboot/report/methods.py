@@ -1,0 +1,39 @@
+"""The paragraph that a paper can quote."""
+
+from pvboot.result import Result
+
+RESAMPLING = {
+    "intra-chunk": "each object's tokens were redrawn with replacement from its own counts (Bass, 2012)",
+    "intra-clade": "each object's tokens were redrawn from the pooled counts of its assigned clade (Bass, 2012)",
+    "row": "whole features were drawn with replacement",
+}
+REFERENCES = (
+    "Bass (2012). trueTree. Thesis.",
+    "Shimodaira, H. (2004). Approximately unbiased tests of regions using multistep-multiscale bootstrap "
+    "resampling. Annals of Statistics, 32, 2616–2641.",
+    "Suzuki, R. and Shimodaira, H. (2006). Pvclust: an R package for assessing the uncertainty in hierarchical "
+    "clustering. Bioinformatics, 22, 1540–1542.",
+)
+
+
+def methods_paragraph(result: Result, alpha: float) -> str:
+    settings, scales = result.settings, result.counts.columns
+    basis = "the relative frequencies" if settings["transform"] == "relative" else "the values"
+    total, used = settings.get("n_features"), settings.get("n_features_used", settings.get("n_features"))
+    if total:
+        basis += f" of {total:,} features" if used == total else f" of the {used:,} most frequent of {total:,} features"
+    drawn = RESAMPLING.get(settings["resample"], f"the table was redrawn by the resampler {settings['resample']}")
+    program = f"pvboot {settings.get('pvboot_version', '')}".rstrip()
+    sentences = [
+        f"We clustered {len(result.labels):,} objects on {basis}, with the {settings['distance']} distance and "
+        f"{settings['linkage']} linkage.",
+        f"Support for each clade was measured by multiscale bootstrap (Shimodaira, 2004), with {settings['nboot']:,} "
+        f"replicates at each of {len(scales)} scales from {scales.min():.3g} to {scales.max():.3g}; in each, {drawn}.",
+        "Approximately unbiased (AU) and bootstrap probability (BP) values were fitted as in pvclust (Suzuki and "
+        f"Shimodaira, 2006) by {program}, with seed {settings['seed']}.",
+        f"Clades with AU ≥ {alpha:g} were taken as supported, except {len(result.doubts):,} whose AU rested on too "
+        "little." if len(result.doubts) else f"Clades with AU ≥ {alpha:g} were taken as supported.",
+    ]  # fmt: skip
+    if result.undefined:
+        sentences.append(f"{result.undefined:,} replicates with an undefined distance were left out.")
+    return " ".join(sentences)
