@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pvboot.result import Result
     from pvboot.storage import load
     from pvboot.table import Table
+    from pvboot.variance import variance_test
 
 __all__ = [
     "InputError",
@@ -28,6 +29,7 @@ __all__ = [
     "hookimpl",
     "load",
     "read_table",
+    "variance_test",
 ]
 
 # Loaded on first use, so that `pvboot --help` imports no numerical library.
@@ -39,6 +41,7 @@ _MODULE_OF = {
     "count_text": "counting.text",
     "load": "storage",
     "read_table": "reading",
+    "variance_test": "variance",
 }
 
 

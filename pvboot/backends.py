@@ -19,6 +19,11 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A worker is one core. joblib sees to that in its processes, but not in its threads."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 @contextmanager
 def serial(job: Job, n_workers: int) -> Iterator[TaskMap]:
     yield lambda tasks: map(job.run, tasks)
@@ -33,8 +38,7 @@ def on_joblib(job: Job, n_workers: int) -> Iterator[TaskMap]:
         return_as="generator_unordered",
         batch_size=1,
     )
-    # joblib limits BLAS in its processes but not in its threads.
-    with _thread_pools().limit(limits=1, user_api="blas"), parallel:
+    with parallel:
         yield lambda tasks: parallel(joblib.delayed(job.run)(task) for task in tasks)
 
 

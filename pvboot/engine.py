@@ -2,13 +2,16 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, Self
 
-import numpy as np
-
-from pvboot.backends import BACKENDS, worker_count
-from pvboot.job import Job, Tally, Task, add_extras
+from pvboot import limits, memory, mpi
+from pvboot.backends import BACKENDS, TaskMap, one_blas_thread, worker_count
+from pvboot.checkpoint import Checkpoint
+from pvboot.job import Job, Tally, Task
 from pvboot.progress import Progress
+from pvboot.totals import Totals
 
 TASK_SECONDS = 0.2  # long enough to hide dispatch, short enough for Ctrl-C and the progress bar
 SHORTEST_TASK_SECONDS = 0.004
@@ -17,38 +20,21 @@ THREADS_PAY_SECONDS = 0.03
 PROCESSES_PAY_SECONDS = 3.0
 
 
-class Totals:
-    """The sum of the tallies so far."""
-
-    def __init__(self, n_edges: int, n_scales: int, nboot: int) -> None:
-        self.hits = np.zeros((n_edges, n_scales), np.int64)
-        self.defined = np.zeros(n_scales, np.int64)
-        self.cophenetic = np.full((n_scales, nboot), np.nan)
-        self.extras: dict[str, Any] = {}
-
-    def add(self, tally: Tally) -> None:
-        task = tally.task
-        self.hits[:, task.scale_index] += tally.hits
-        self.defined[task.scale_index] += tally.defined
-        self.cophenetic[task.scale_index, task.start : task.stop] = tally.cophenetic
-        add_extras(self.extras, tally.extras)
-
-
 class Plan:
     """Cuts the replicates that are left into tasks, sized by how long the last ones took."""
 
-    def __init__(self, spans: list[Task], step: int, n_workers: int) -> None:
+    def __init__(self, spans: list[Task], step: int, n_workers: int, seconds_each: float = 0.0) -> None:
         self._spans = deque(spans)
         self._step, self._n_workers = step, n_workers
-        self._seconds_each = 0.0
+        self.seconds_each = seconds_each
         self.left = sum(map(len, spans))
 
     @property
     def seconds_left(self) -> float:
-        return self.left * self._seconds_each
+        return self.left * self.seconds_each
 
     def timed(self, tally: Tally) -> None:
-        self._seconds_each = max(tally.seconds / len(tally.task), 1e-9)
+        self.seconds_each = max(tally.seconds / len(tally.task), 1e-9)
 
     def __iter__(self) -> Iterator[Task]:
         return self
@@ -60,33 +46,82 @@ class Plan:
         # Tasks shrink towards the end, so that the workers finish together.
         share = self.seconds_left / (4 * self._n_workers) if self._n_workers > 1 else TASK_SECONDS
         seconds = min(TASK_SECONDS, max(SHORTEST_TASK_SECONDS, share))
-        steps = int(seconds / self._seconds_each / self._step) if self._seconds_each else 1
+        steps = int(seconds / self.seconds_each / self._step) if self.seconds_each else 1
         stop = min(span.stop, span.start + max(1, steps) * self._step)
         if stop < span.stop:
-            self._spans.appendleft(Task(span.scale_index, stop, span.stop))
+            self._spans.appendleft(replace(span, start=stop))
         self.left -= stop - span.start
-        return Task(span.scale_index, span.start, stop)
+        return replace(span, stop=stop)
 
 
-def run_replicates(job: Job, nboot: int, backend: str, n_jobs: int, progress: Progress) -> Totals:
-    totals = Totals(len(job.tree), len(job.scales), nboot)
-    n_workers = worker_count(backend, n_jobs)
-    spans = [Task(index, 0, nboot) for index in range(len(job.scales))]
-    plan = Plan(spans, job.width if job.releases_gil else 1, n_workers)
+class Engine:
+    """Runs a job's replicates. Entering checks the memory and builds the observed tree.
 
-    def record(tally: Tally) -> None:
-        totals.add(tally)
-        plan.timed(tally)
-        progress.advance(len(tally.task))
+    Workers start when there is enough to do, and stay until the end.
+    """
 
-    # The first task runs here: it compiles the kernels once, and meets a faulty plugin early.
-    first = job.run(next(plan))
-    progress.start(nboot * len(job.scales))
-    record(first)
-    worthwhile = THREADS_PAY_SECONDS if job.releases_gil else PROCESSES_PAY_SECONDS
-    if backend == "joblib" and (n_workers == 1 or (n_jobs < 0 and plan.seconds_left < worthwhile)):
-        backend = "serial"
-    with BACKENDS[backend](job, n_workers) as run_tasks:
-        for tally in run_tasks(plan):
-            record(tally)
-    return totals
+    def __init__(
+        self, job: Job, backend: str, n_jobs: int, most_nboot: int, progress: Progress, saved: Checkpoint | None = None
+    ) -> None:
+        limits.require_within("nboot × scales", most_nboot * len(job.scales), limits.REPLICATES)
+        self.job, self.backend, self.progress, self._saved = job, backend, progress, saved
+        self._must_start = backend == "mpi" or n_jobs > 1
+        self.n_workers = worker_count(backend, n_jobs)
+        if backend == "mpi" and mpi.launched():  # its ranks are elsewhere, and check their own machines
+            memory.workers_that_fit(job, 1, most_nboot, False)
+        else:
+            in_processes = backend == "mpi" or (self.n_workers > 1 and not job.releases_gil)
+            self.n_workers = memory.workers_that_fit(job, self.n_workers, most_nboot, in_processes)
+        self._open, self._seconds_each = ExitStack(), 0.0
+        self._workers: TaskMap | None = None
+
+    def __enter__(self) -> Self:
+        with ExitStack() as opening:
+            opening.enter_context(one_blas_thread())
+            self.job.observe()
+            self._open = opening.pop_all()
+        return self
+
+    def __exit__(self, *raised: Any) -> None:
+        self._open.__exit__(*raised)
+
+    def blank(self, nboot: int) -> Totals:
+        return Totals(len(self.job.tree), len(self.job.scales), nboot)
+
+    def resume(self) -> Totals | None:
+        return self._saved.resume(self.job) if self._saved else None
+
+    def plan(self, spans: list[Task], n_workers: int) -> Plan:
+        return Plan(spans, self.job.width if self.job.releases_gil else 1, n_workers, self._seconds_each)
+
+    def runner(self, seconds_left: float) -> TaskMap:
+        """The workers, if they pay for this much work; else this thread."""
+        pays = seconds_left > (THREADS_PAY_SECONDS if self.job.releases_gil else PROCESSES_PAY_SECONDS)
+        if not self._workers and (self.backend == "mpi" or (self.n_workers > 1 and (pays or self._must_start))):
+            if self.backend == "mpi" or not self.job.releases_gil:
+                self.job.release_workspaces()
+            self._workers = self._open.enter_context(BACKENDS[self.backend](self.job, self.n_workers))
+        return self._workers or (lambda tasks: map(self.job.run, tasks))
+
+    def fill(self, totals: Totals, seed: int | None = None) -> Totals:
+        """Add the replicates that `totals` lacks."""
+        plan = self.plan([replace(span, seed=seed) for span in totals.missing()], self.n_workers)
+
+        def record(tally: Tally) -> None:
+            totals.add(tally)
+            plan.timed(tally)
+            self.progress.advance(len(tally.task))
+            if self._saved:
+                self._saved.save_if_due(totals)
+
+        try:
+            # The first task runs here: it compiles the kernels once, and meets a faulty plugin early.
+            if plan.left and not self._seconds_each:
+                record(self.job.run(next(plan)))
+            for tally in self.runner(plan.seconds_left)(plan) if plan.left else ():
+                record(tally)
+        finally:
+            if self._saved:
+                self._saved.close(totals, finished=bool(totals.done.all()))
+        self._seconds_each = plan.seconds_each
+        return totals

@@ -32,6 +32,8 @@ class Task:
     start: int
     stop: int
     stream: Any = None
+    seed: int | None = None
+    """In place of the job's."""
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -102,6 +104,16 @@ class Job:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_workspaces": []}
 
+    def release_workspaces(self) -> None:
+        self._workspaces.clear()
+
+    def describe(self) -> str:
+        transform = "relative frequencies" if self.transform == "relative" else "values as given"
+        if self.table is not self.source:
+            transform += f" of the {self.table.shape[1]:,} most frequent"
+        steps = f"{self.resampler.name} resampling, {self.distance.name} distance, {self.linkage.name} linkage"
+        return f"{self.source.describe()}, {transform}, {steps}"
+
     def effective_scales(self, scales: list[float]) -> list[float]:
         effective = dict.fromkeys(self.sampler.effective_scale(scale) for scale in scales)
         return [scale for scale in effective if scale > 0] or [1.0]
@@ -113,14 +125,17 @@ class Job:
             batch_size = groups * WIDTH if each * WIDTH <= GROUP_BYTES else 1
         return batch_size, WIDTH if batch_size >= WIDTH else 1
 
-    def observe(self) -> None:
-        """Build the observed tree. Comes before `run`."""
+    def observed_distances(self) -> Array:
         n, n_features = self.table.shape
         itself = WeightBatch(Request(relative=self.relative), self.table, np.ones((1, n_features, 1)))
         with blame(self.distance.title):
             distances = self.distance.step.observe(itself)
-        self.distances = checked(distances, (pair_count(n),), self.distance.title, "condensed distances")
-        if not np.isfinite(self.distances).all():
+        return checked(distances, (pair_count(n),), self.distance.title, "condensed distances")
+
+    def observe(self) -> None:
+        """Build the observed tree. Comes before `run`."""
+        n, self.distances = self.table.shape[0], self.observed_distances()
+        if not np.isfinite([self.distances.min(), self.distances.max()]).all():
             self._refuse_gaps()
         self._mean = float(self.distances.mean())
         self._norm = _centred_norm(self.distances, self._mean)
@@ -174,11 +189,11 @@ class Job:
             workspace = self._workspaces.pop()
         except IndexError:
             workspace = Workspace()
-        scale = self.scales[task.scale_index]
+        scale, seed = self.scales[task.scale_index], self.seed if task.seed is None else task.seed
         for start in range(task.start, task.stop, self.batch_size):
             size = min(self.batch_size, task.stop - start)
             request = Request(
-                self.seed,
+                seed,
                 task.scale_index,
                 scale,
                 start,

@@ -1,6 +1,9 @@
 """The MPI back end: the master sends the job once to each worker, and workers pull tasks."""
 
+import copy
+import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import contextmanager
@@ -9,10 +12,14 @@ from typing import Any
 
 import cloudpickle
 import joblib
+import numpy as np
 from threadpoolctl import threadpool_limits
 
+from pvboot import memory
 from pvboot.errors import PvbootError
 from pvboot.job import Job, Tally, Task
+
+MOST_DISTANCE_BYTES_SENT = 16 << 20
 
 _worker: dict[str, Any] = {}
 
@@ -28,28 +35,71 @@ def library() -> Any:
     return MPI
 
 
+def launched() -> bool:
+    """Whether this is the master of `mpiexec -n N python -m mpi4py.futures …`, with N above 1."""
+    return "mpi4py.futures" in sys.orig_argv and "mpi4py.MPI" in sys.modules and library().COMM_WORLD.Get_size() > 1
+
+
 def worker_count(n_jobs: int) -> int:
     """Ranks that were launched with the master, else as many as asked for, else as many as there is room for."""
     mpi = library()
-    if (launched := mpi.COMM_WORLD.Get_size()) > 1:
-        if "mpi4py.futures.__main__" not in sys.modules and "mpi4py.futures" not in sys.orig_argv:
-            raise PvbootError("start several ranks with: mpiexec -n N python -m mpi4py.futures …")
-        return int(launched - 1)
+    if launched():
+        return int(mpi.COMM_WORLD.Get_size() - 1)
+    if mpi.COMM_WORLD.Get_size() > 1:
+        raise PvbootError("start several ranks with: mpiexec -n N python -m mpi4py.futures …")
     room = (mpi.COMM_WORLD.Get_attr(mpi.UNIVERSE_SIZE) or 0) - 1
     return int(room if n_jobs < 0 < room else joblib.effective_n_jobs(n_jobs))
 
 
 def _receive(pickled: bytes) -> None:
-    # Unpickled by the first task, as an initializer's exception would lose its message.
+    """Each worker's first step. A failure is kept for the first task, as an initializer's message is lost."""
+    from mpi4py.futures import get_comm_workers
+
     _worker.clear()
-    _worker["pickled"] = pickled
+    machine = get_comm_workers().Split_type(library().COMM_TYPE_SHARED)
+
+    def together(step: Callable[[], Any]) -> Any:
+        """Run a step on all ranks of the machine; if one fails, all do, so that none waits for ever."""
+        try:
+            outcome, failure = step(), None
+        except Exception as error:
+            outcome, failure = None, f"{type(error).__name__}: {error}"
+        if failures := [failure for failure in machine.allgather(failure) if failure]:
+            raise PvbootError(f"an MPI worker could not start: {failures[0]}")
+        return outcome
+
+    try:
+        job = together(lambda: cloudpickle.loads(pickled))
+        threadpool_limits(1, user_api="blas")
+        if not hasattr(job, "distances"):
+            # One rank of each machine works the observed distances out again, and all map that one copy.
+            path = machine.bcast(together(lambda: None if machine.rank else _write_distances(job, machine.size)))
+            try:
+                job.distances = together(lambda: np.asarray(np.memmap(path, float, "c")))
+            finally:
+                if not machine.rank:
+                    os.unlink(path)
+        _worker["job"] = job
+    except PvbootError as error:
+        _worker["failure"] = error
+    finally:
+        machine.Free()
+
+
+def _write_distances(job: Job, n_ranks: int) -> str:
+    memory.require_room(job, n_ranks)
+    with tempfile.NamedTemporaryFile(prefix="pvboot-", delete=False) as file:
+        try:
+            file.write(job.observed_distances().data)
+        except BaseException:
+            os.unlink(file.name)
+            raise
+    return file.name
 
 
 def _run(task: Task) -> Tally:
-    if "job" not in _worker:
-        _worker["job"] = cloudpickle.loads(_worker["pickled"])
-        del _worker["pickled"]
-        threadpool_limits(1, user_api="blas")
+    if "failure" in _worker:
+        raise _worker["failure"]
     tally: Tally = _worker["job"].run(task)
     return tally
 
@@ -58,6 +108,9 @@ def _run(task: Task) -> Tally:
 def on_mpi(job: Job, n_workers: int) -> Iterator[Callable[[Iterable[Task]], Iterator[Tally]]]:
     from mpi4py.futures import MPIPoolExecutor
 
+    if job.distances.nbytes > MOST_DISTANCE_BYTES_SENT:
+        job = copy.copy(job)
+        del job.distances
     # main=False: workers need not run the user's script, as cloudpickle sends its functions by value.
     executor = MPIPoolExecutor(n_workers, _receive, (cloudpickle.dumps(job),), main=False, path=sys.path, use_pkl5=True)
 

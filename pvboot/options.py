@@ -19,9 +19,9 @@ def whole_number(name: str, value: Any, least: int | None = 1) -> int:
     return int(value)
 
 
-def require_share(name: str, value: Any) -> None:
-    if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
-        raise InputError(f"{name} must lie between 0 and 1, such as 0.95, not {value!r}")
+def require_share(name: str, value: Any, *, example: float = 0.95, above_zero: bool = False) -> None:
+    if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1) or (above_zero and not value):
+        raise InputError(f"{name} must lie between 0 and 1, such as {example}, not {value!r}")
 
 
 def require_choice(name: str, value: Any, choices: Collection[str]) -> None:

@@ -67,7 +67,18 @@ class Result:
     @property
     def undefined(self) -> int:
         """The number of replicates left out because a distance was undefined."""
-        return int(self.settings["nboot"] * len(self.replicates) - self.replicates.sum())
+        return int(self.nboot * len(self.replicates) - self.replicates.sum())
+
+    @property
+    def nboot(self) -> int:
+        """The replicates drawn at each scale."""
+        return int(self.settings["nboot"])
+
+    @property
+    def open_edges(self) -> list[int]:
+        """After a run to a `precision`: the edges that are not within it, or not reliable."""
+        beyond = self.edges["se_au"] > (self.settings.get("precision") or np.inf)
+        return list(self.edges.index[beyond | ~self.edges["reliable"]])
 
     @cached_property
     def tree(self) -> Tree:
@@ -119,6 +130,9 @@ class Result:
             lines.append(f"{len(self.doubts):,} edges are unreliable and never count as supported:")
         for reason, group in self.doubts.groupby(self.doubts):
             lines.append(f"    {reason}: edge {listing(group.index, 12, quote=False)}")
+        if precision := self.settings.get("precision"):
+            left = f"edge {listing(self.open_edges, 12, quote=False)}" if self.open_edges else "none"
+            lines.append(f"Precision {precision:g} after {self.nboot:,} replicates a scale; left open: {left}")
         if self.undefined:
             lines.append(f"{self.undefined:,} replicates had an undefined distance and were left out")
         return "\n".join([*lines, self.cophenetic.describe(confidence)])

@@ -28,6 +28,9 @@ def lane_tag(width: int) -> Lanes:
     return (0,) * width
 
 
+ONE, EIGHT = lane_tag(1), lane_tag(8)
+
+
 class Vector(types.Type):
     def __init__(self, dtype: Any, count: int) -> None:
         self.dtype, self.count = dtype, count
@@ -157,6 +160,18 @@ def any_lane(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def smallest(_: Any, vector: Any) -> Any:
+    """The least of the lanes, none of which may be NaN."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type.element, [values[0].type])
+        name = f"llvm.vector.reduce.fmin.v{vector.count}f{vector.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values, fastmath=("nnan",))
+
+    return vector.dtype(vector), lower
+
+
+@intrinsic
 def lane(_: Any, vector: Any, index: Any) -> Any:
     return vector.dtype(vector, types.intp), lambda c, builder, s, values: builder.extract_element(*values)
 
@@ -217,6 +232,20 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         return context.get_dummy_value()
 
     return (types.none(array, types.intp, vector), lower) if array.layout == "C" else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start fetching a flat offset of an array. An offset outside it does no harm."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, values, 1)[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # for reading, to keep, as data
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), lower
 
 
 @intrinsic

@@ -1,6 +1,8 @@
 """The labelled table that is clustered: objects in rows, features in columns."""
 
 import copy
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -70,6 +72,15 @@ class Table:
     @cached_property
     def csr(self) -> sparse.csr_array:
         return sparse.csr_array(self.values)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the labels and the values, whether they are stored dense or sparse."""
+        digest = hashlib.sha256(json.dumps([self.shape, self.labels]).encode())
+        cells = np.where(np.isnan(self.csr.data), np.inf, self.csr.data)  # NaN has many bit patterns
+        for array in self.csr.indptr.astype("<i8"), self.csr.indices.astype("<i4"), cells.astype("<f8", copy=False):
+            digest.update(array.data)
+        return digest.hexdigest()[:32]
 
     @cached_property
     def pattern(self) -> Pattern:

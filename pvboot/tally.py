@@ -5,9 +5,7 @@ from numpy import uintp
 
 from pvboot.arrays import Array
 from pvboot.jit import helper, kernel
-from pvboot.simd import full, lane, load, multiply_add
-
-EIGHT = (0,) * 8
+from pvboot.simd import EIGHT, full, lane, load, multiply_add
 
 
 @kernel

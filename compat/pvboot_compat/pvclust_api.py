@@ -107,7 +107,6 @@ def pvclust(
     n_workers = _worker_count(parallel, nboot)
     streams = lecuyer_streams(seeds[0], n_workers) if n_workers > 1 else [mersenne_twister(seeds[0])]
     with reporting(False if quiet else None) as progress:
-        job.observe()
         totals = running.run(job, nboot, streams, "joblib" if n_workers > 1 else "serial", progress)
 
     def hclust(tree: Array) -> RList | None:

@@ -4,22 +4,23 @@ import math
 import numbers
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from pvboot.arrays import Array
-from pvboot.backends import BACKENDS, worker_count
+from pvboot.backends import worker_count
 from pvboot.batches import Batch, WeightBatch
-from pvboot.engine import PROCESSES_PAY_SECONDS, TASK_SECONDS, Plan, Totals, run_replicates
+from pvboot.engine import Engine
 from pvboot.errors import InputError, warn
 from pvboot.job import Job, Task
 from pvboot.lifting import Named, blame, resolve
 from pvboot.options import as_scales
 from pvboot.progress import Progress
 from pvboot.table import Table
+from pvboot.totals import Totals
 from pvboot_compat.samplers import R_INTEGER_MAX, OrderedBatch, RResampler
 from pvboot_compat.streams import Stream
 from pvboot_plugins.correlation import Correlation
@@ -136,49 +137,32 @@ def make_job(
 
 def run(job: Job, nboot: int, streams: list[Stream], backend: str, progress: Progress) -> Totals:
     """Each of R's workers has one stream. Their number decides the counts; how many run at once does not."""
-    n_jobs = 1 if backend == "serial" else min(len(streams), worker_count(backend, -1))
-    if isinstance(job, ExactJob):
-        totals = _follow_streams(job, nboot, list(streams), backend, n_jobs, progress)
-    else:
-        automatic = backend == "joblib" and n_jobs == worker_count(backend, -1)
-        totals = run_replicates(job, nboot, backend, -1 if automatic else n_jobs, progress)
+    room = worker_count(backend, -1)
+    with Engine(job, backend, -1 if len(streams) >= room else len(streams), nboot, progress) as engine:
+        totals = engine.blank(nboot)
+        progress.expect(totals.done.size)
+        if isinstance(job, ExactJob):
+            _follow_streams(engine, totals, list(streams))
+        else:
+            engine.fill(totals)
     if missed := totals.cophenetic.size - totals.defined.sum():
         warn(f"{missed:,} replicates had an undefined distance; as in R, they count against every clade")
     return totals
 
 
-def _follow_streams(
-    job: Job, nboot: int, streams: list[Stream], backend: str, n_jobs: int, progress: Progress
-) -> Totals:
+def _follow_streams(engine: Engine, totals: Totals, streams: list[Stream]) -> None:
     """In rounds of one task a stream, as a stream's next task needs the state that its last one left."""
-    totals, count = Totals(len(job.tree), len(job.scales), nboot), len(streams)
+    nboot, count, scales = totals.nboot, len(streams), range(len(engine.job.scales))
     ends = np.cumsum([0] + [nboot // count + (worker < nboot % count) for worker in range(count)]).tolist()
-    plans = [
-        Plan([Task(scale, start, stop) for scale in range(len(job.scales)) if start < stop], job.width, 1)
-        for start, stop in pairwise(ends)
-    ]
-
-    def next_round() -> list[Task]:
-        tasks = ((next(plan, None), stream) for plan, stream in zip(plans, streams, strict=True))
-        return [Task(task.scale_index, task.start, task.stop, stream) for task, stream in tasks if task]
-
-    def record(tally: Any) -> None:
-        worker = int(np.searchsorted(ends, tally.task.start, side="right")) - 1
-        streams[worker] = tally.task.stream
-        for plan in plans:  # equal tasks end a round together
-            plan.timed(tally)
-        totals.add(tally)
-        progress.advance(len(tally.task))
-
-    first = list(map(job.run, next_round()))
-    progress.start(nboot * len(job.scales))
-    for tally in first:
-        record(tally)
-    worthwhile = TASK_SECONDS if job.releases_gil else PROCESSES_PAY_SECONDS
-    if backend == "joblib" and (n_jobs == 1 or plans[0].seconds_left * count < worthwhile):
-        backend = "serial"
-    with BACKENDS[backend](job, n_jobs) as run_tasks:
-        while tasks := next_round():
-            for tally in run_tasks(tasks):
-                record(tally)
-    return totals
+    plans = [engine.plan([Task(scale, *span) for scale in scales if span[0] < span[1]], 1) for span in pairwise(ends)]
+    while tasks := [
+        replace(task, stream=s) for plan, s in zip(plans, streams, strict=True) if (task := next(plan, None))
+    ]:
+        # The first round runs here, as it may have to compile.
+        seconds_left = plans[0].seconds_left * count
+        for tally in engine.runner(seconds_left)(tasks) if plans[0].seconds_each else map(engine.job.run, tasks):
+            streams[int(np.searchsorted(ends, tally.task.start, side="right")) - 1] = tally.task.stream
+            for plan in plans:  # equal tasks end a round together
+                plan.timed(tally)
+            totals.add(tally)
+            engine.progress.advance(len(tally.task))

@@ -18,6 +18,7 @@ from pvboot.options import as_clades, require_share, whole_number
 from pvboot.progress import reporting
 from pvboot.reading import read_labels, read_table
 from pvboot.table import Table, as_table
+from pvboot.variance import spread
 from pvboot_compat import running
 from pvboot_compat.names import dotted, make_names, r_distance, r_linkage
 from pvboot_compat.results import Distances, RList, as_hclust, assemble, warn_of_doubts
@@ -155,7 +156,6 @@ def trueTree(
                 job.collectors += [running.Keep("trees")] * bool(storehClust) + [running.Keep("tables")] * bool(
                     storeChunks
                 )
-                job.observe()
             with log.timing("Bootstrap"):
                 streams = [mersenne_twister(one) for one in (seeds * n_workers)[:n_workers]]
                 totals = running.run(job, nboot, streams, backend, progress)
@@ -216,7 +216,7 @@ def varianceTest(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "AU is given as R", PvbootWarning)  # the spread says it better
         runs = [trueTree(table, plotOut=False, logFileName=None, **options).edges for _ in range(n_runs)]
-    spread = RList(**{name: 100 * float(np.ptp([run[name] for run in runs], axis=0).max()) for name in ("au", "bp")})
-    for name, points in spread.items():
+    worst = RList(**{name: 100 * float(spread(runs)[f"{name}_range"].max()) for name in ("au", "bp")})
+    for name, points in worst.items():
         print(f"Greatest difference in {name.upper()} values {points:.15g}", flush=True)
-    return spread
+    return worst

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pvboot.arrays import Array, Workspace, pair_count
-from pvboot.batches import Batch, WeightBatch
+from pvboot.batches import Batch, CellBatch, WeightBatch
 from pvboot.contracts import Distance
 from pvboot.errors import InputError
 from pvboot.simd import lane_tag
@@ -15,6 +15,7 @@ from pvboot_plugins import layouts, metrics
 from pvboot_plugins.kernels import gram, terms
 
 MOST_DENSE_CELLS = 1 << 24
+GRAM_ROWS = 192
 
 
 class LaidOutDistance(Distance):
@@ -84,11 +85,27 @@ class Euclidean(Folded):
 
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         cells = layouts.as_cells(batch, even_if_dense=True)
+        if cells is None and isinstance(batch, CellBatch) and batch.counts.dtype == np.float32:
+            for k in range(len(batch)):
+                _euclidean_by_blas(batch, k, out[k])
+            return True
         if not (cells and cells.whole):
             return super().fill_batch(batch, out)
         lanes = lane_tag(batch.request.width)
         gram.euclidean_from_products(cells.products(), cells.moments[1], cells.divisors, lanes, out)
         return True
+
+
+def _euclidean_by_blas(batch: CellBatch, k: int, out: Array) -> None:
+    """For many objects. Products of counts are exact, so the order in which BLAS sums them cannot matter."""
+    counts = batch.drawn(k)
+    squares, n = np.einsum("ij,ij->i", counts, counts), len(counts)
+    divisors = np.array(batch.divisors(k, counts)) if batch.request.relative else np.ones(n)
+    counts = counts.astype(np.float32) if squares.max() < layouts.EXACT_IN_FLOAT32 else counts
+    for first in range(0, n - 1, GRAM_ROWS):
+        rows = counts[first : first + GRAM_ROWS]
+        block = batch.request.workspace.empty("gram", (len(rows), n - first), counts.dtype)
+        gram.euclidean_from_block(np.matmul(rows, counts[first:].T, out=block), first, squares, divisors, out)
 
 
 class Minkowski(Folded):

@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import os
+import signal
 import sys
 import warnings
 from typing import Any
@@ -14,6 +15,7 @@ from pvboot.cli.count import count
 from pvboot.cli.plot import plot
 from pvboot.cli.plugins import plugins
 from pvboot.cli.run import run
+from pvboot.cli.variance import variance
 from pvboot.errors import PvbootError
 from pvboot.registry import installed
 
@@ -46,7 +48,9 @@ class _Echo(logging.Handler):
 
 
 @click.group(
-    cls=_Commands, commands=[run, plot, count, plugins], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[run, plot, count, variance, plugins],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pvboot")
 def command() -> None:
@@ -68,6 +72,7 @@ def main() -> None:
     log.addHandler(_Echo())
     log.setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's time limit is a Ctrl-C
     try:
         sys.exit(command.main(prog_name="pvboot", standalone_mode=False))
     except click.ClickException as error:

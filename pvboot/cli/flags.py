@@ -28,6 +28,12 @@ def comma_list(_context: click.Context, _option: click.Parameter, text: str | No
     return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
 
 
+def _backend(_context: click.Context, _option: click.Parameter, given: str | None) -> str:
+    from pvboot import mpi
+
+    return given or ("mpi" if mpi.launched() else "joblib")
+
+
 def table(command: Callable[..., None]) -> Any:
     """Gives the command a `table`: a function that reads TABLE as the flags say."""
 
@@ -66,7 +72,7 @@ resampling = together(
 running = together(
     flag("--seed", type=int, help="Repeats a run exactly."),
     flag("--jobs", "--n-jobs", "n_jobs", type=int, default=-1, help="Workers; -1 uses all cores."),
-    flag("--backend", default="joblib", help="joblib or serial."),
+    flag("--backend", callback=_backend, help="joblib, serial or mpi.  [default: joblib; mpi under mpi4py.futures]"),
     flag("--batch-size", type=int, help="Replicates a plugin call; never changes the result."),
     flag("--progress/--no-progress", default=None, help="[default: on a terminal]"),
 )

@@ -6,10 +6,12 @@ from typing import Any
 import click
 
 from pvboot.cli import flags
-from pvboot.cli.folder import claim
+from pvboot.cli.folder import claim, refuse_to_replace
 from pvboot.cli.looks import Looks, looks, with_metadata
+from pvboot.errors import InputError
 
 FILES = ("result.pvboot", "edges.tsv", "counts.tsv", "tree.nwk", "dendrogram.png", "cophenetic.png", "report.html")
+OWN_CHECKPOINT = "checkpoint.pvboot"
 MEMBERS_LISTED = 100
 
 
@@ -19,7 +21,9 @@ MEMBERS_LISTED = 100
 @flags.output
 @flags.resampling
 @flags.clustering
-@flags.flag("--nboot", type=int, default=10_000, help="Replicates at each scale.")
+@flags.flag("--nboot", type=int, help="Replicates at each scale.  [default: 10000; with --precision, a cap of 100000]")
+@flags.flag("--precision", type=float, help="Run until AU's standard errors are within this, such as 0.01.")
+@flags.flag("--checkpoint", type=flags.FILE, metavar="FILE", help="Keep progress here, and go on from it.")
 @flags.running
 @flags.alpha
 @flags.confidence
@@ -30,6 +34,7 @@ def run(
     output: Path,
     force: bool,
     clades: Path | None,
+    checkpoint: Path | None,
     alpha: float,
     confidence: float,
     looks: Looks,
@@ -37,22 +42,52 @@ def run(
 ) -> None:
     """Cluster TABLE and measure the support for every clade."""
     from pvboot.api import bootstrap
-    from pvboot.exports import write_frame
-    from pvboot.files import write_text
+    from pvboot.checkpoint import Checkpoint
     from pvboot.reading import read_mapping
 
-    with claim(output, FILES, force):
+    with claim(output, (), force):
+        saved = Checkpoint(checkpoint or output / OWN_CHECKPOINT, not checkpoint, force and not checkpoint)
+        if not _continues(saved, output):
+            refuse_to_replace((output / name for name in FILES), force)
         data = with_metadata(table(), metadata)
         picture = looks.for_plot(data)
-        result = bootstrap(data, clades=clades and read_mapping(clades, data.labels), **options)
-        result.save(output / "result.pvboot")
-        members = [result.name_members(edge, MEMBERS_LISTED) for edge in result.edges.index]
-        write_frame(output / "edges.tsv", result.edges.assign(members=members))
-        write_frame(output / "counts.tsv", result.counts)
-        write_text(output / "tree.nwk", result.to_newick() + "\n")
-        result.plot(output / "dendrogram.png", alpha=alpha, **picture)
-        result.cophenetic.plot(output / "cophenetic.png", confidence=confidence)
-        shared = {name: picture[name] for name in ("coloring", "title")}
-        result.report(output / "report.html", alpha=alpha, confidence=confidence, **shared)
+        try:
+            result = bootstrap(data, clades=clades and read_mapping(clades, data.labels), checkpoint=saved, **options)
+            _write(result, output, alpha, confidence, picture)
+        except KeyboardInterrupt:
+            if saved.path.exists():
+                click.echo(f"\nThe work so far is in {saved.path}. Run the same command again to resume.", err=True)
+            raise
+        if saved.temporary:
+            saved.path.unlink(missing_ok=True)
     click.echo(result.summary(alpha, confidence=confidence))
     click.echo(f"Wrote to {output}: {', '.join(FILES)}")
+
+
+def _continues(saved: Any, output: Path) -> bool:
+    """Whether the folder's result is an earlier stage of the checkpoint's run, so that replacing it loses nothing."""
+    from pvboot.checkpoint import differences
+    from pvboot.storage import load
+
+    if not (saved.settings and (output / FILES[0]).exists()):
+        return False
+    try:
+        earlier = load(output)
+    except InputError:
+        return False
+    return not differences(earlier.settings, saved.settings) and earlier.nboot <= saved.nboot
+
+
+def _write(result: Any, output: Path, alpha: float, confidence: float, picture: dict[str, Any]) -> None:
+    from pvboot.exports import write_frame
+    from pvboot.files import write_text
+
+    result.save(output / "result.pvboot")
+    members = [result.name_members(edge, MEMBERS_LISTED) for edge in result.edges.index]
+    write_frame(output / "edges.tsv", result.edges.assign(members=members))
+    write_frame(output / "counts.tsv", result.counts)
+    write_text(output / "tree.nwk", result.to_newick() + "\n")
+    result.plot(output / "dendrogram.png", alpha=alpha, **picture)
+    result.cophenetic.plot(output / "cophenetic.png", confidence=confidence)
+    shared = {name: picture[name] for name in ("coloring", "title")}
+    result.report(output / "report.html", alpha=alpha, confidence=confidence, **shared)

@@ -8,7 +8,8 @@ RESAMPLING = {
     "row": "whole features were drawn with replacement",
 }
 REFERENCES = (
-    "Bass (2012). trueTree. Thesis.",
+    "Bass, D. (2012). Cluster Validation Using the Non-parametric Bootstrap and Parallel Processing: Applications in "
+    "Unsupervised Machine Learning of Shimodaira's Method to Text Mining and Genomics. Honors thesis, Wheaton College.",
     "Shimodaira, H. (2004). Approximately unbiased tests of regions using multistep-multiscale bootstrap "
     "resampling. Annals of Statistics, 32, 2616–2641.",
     "Suzuki, R. and Shimodaira, H. (2006). Pvclust: an R package for assessing the uncertainty in hierarchical "

@@ -5,22 +5,39 @@ from numpy import uintp
 
 from pvboot.arrays import Array
 from pvboot.jit import helper, kernel
-from pvboot.simd import any_lane, full, lane, load, where
+from pvboot.simd import (
+    EIGHT,
+    ONE,
+    WIDTH,
+    Lanes,
+    Vec,
+    any_lane,
+    full,
+    lane,
+    lane_tag,
+    load,
+    prefetch,
+    smallest,
+    store,
+    where,
+)
 
 SINGLE, COMPLETE, AVERAGE, MCQUITTY, WARD, WARD_SQUARED, CENTROID, MEDIAN = range(8)
-EIGHT = (0,) * 8
-LANE_NUMBERS = np.arange(8.0)
+LONG = lane_tag(2 * WIDTH)
+LANE_NUMBERS = np.arange(float(len(LONG)))
+STALE = -1
+AHEAD = 24  # rows whose cells are fetched while one is updated
 
 
 @helper
-def _updated(method: int, to_a: float, to_b: float, between: float, a: float, b: float, other: float) -> float:
+def _updated(method: int, to_a: Vec, to_b: Vec, between: float, a: float, b: float, other: Vec) -> Vec:
     """The distance to the union of clusters of sizes `a` and `b`. The order of operations decides ties."""
     if method == AVERAGE:
         return (a * to_a + b * to_b) / (a + b)
     if method == SINGLE:
-        return min(to_a, to_b)
+        return where(to_a < to_b, to_a, to_b)
     if method == COMPLETE:
-        return max(to_a, to_b)
+        return where(to_a > to_b, to_a, to_b)
     if method == MCQUITTY:
         return (to_a + to_b) / 2
     if method == CENTROID:
@@ -31,32 +48,49 @@ def _updated(method: int, to_a: float, to_b: float, between: float, a: float, b:
 
 
 @helper
-def _first_least(values: Array, start: int, stop: int) -> tuple[int, float]:
-    """The first position of the least value in a range, and that value."""
-    least, found = np.inf, start
-    if stop - start < 8:
-        for at in range(start, stop):
-            value = values[uintp(at)]
-            found, least = (at, value) if value < least else (found, least)
-        return found, least
-    lows, blocks = load(values, stop - 8, EIGHT), full(float(stop - 8), EIGHT)
-    for block in range((stop - start - 1) // 8 - 1, -1, -1):
-        chunk = load(values, start + 8 * block, EIGHT)
-        blocks = where(chunk <= lows, float(start + 8 * block), blocks)
-        lows = where(chunk < lows, chunk, lows)
-    for k in range(8):
-        least = min(least, lane(lows, k))
-    positions, first = (
-        where(lows == least, blocks + load(LANE_NUMBERS, 0, EIGHT), float(stop)),
-        float(stop - 1),
-    )
-    for k in range(8):
-        first = min(first, lane(positions, k))
-    return int(first), least
+def _update(
+    distances: Array,
+    with_a: int,
+    with_b: int,
+    size: Array,
+    k: int,
+    merge: tuple[int, float, float, float],
+    lanes: Lanes,
+) -> Vec:
+    to_a, to_b = load(distances, with_a, lanes), load(distances, with_b, lanes)
+    joined = _updated(merge[0], to_a, to_b, merge[1], merge[2], merge[3], load(size, k, lanes))
+    store(distances, with_a, joined)
+    return joined
 
 
 @helper
-def _all_finite(values: Array, start: int, stop: int) -> bool:
+def _least_in_lanes(values: Array, row: int, start: int, size: Array, lanes: Lanes) -> tuple[int, float]:
+    stop, width = len(size), len(lanes)
+    lows, blocks = full(np.inf, lanes), full(float(start), lanes)
+    for block in range(start, stop, width):
+        k = min(block, stop - width)
+        chunk = where(load(size, k, lanes) > 0.0, load(values, row + k, lanes), np.inf)
+        blocks, lows = where(chunk < lows, float(k), blocks), where(chunk < lows, chunk, lows)
+    least = smallest(lows)
+    return int(smallest(where(lows == least, blocks + load(LANE_NUMBERS, 0, lanes), float(stop)))), least
+
+
+@helper
+def first_least(values: Array, row: int, start: int, size: Array) -> tuple[int, float]:
+    """The first k from `start` with the least `values[row + k]`, and that value. A k of size 0 is passed over."""
+    if len(size) - start >= 4 * len(LONG):
+        return _least_in_lanes(values, row, start, size, LONG)
+    if len(size) - start >= 8:
+        return _least_in_lanes(values, row, start, size, EIGHT)
+    least, found = np.inf, start
+    for k in range(start, len(size)):
+        value = values[uintp(row + k)] if size[uintp(k)] else np.inf
+        found, least = (k, value) if value < least else (found, least)
+    return found, least
+
+
+@helper
+def all_finite(values: Array, start: int, stop: int) -> bool:
     zeros = full(0.0, EIGHT)
     while stop - start >= 8:
         zeros += load(values, start, EIGHT) * 0.0
@@ -64,6 +98,13 @@ def _all_finite(values: Array, start: int, stop: int) -> bool:
     for at in range(start, stop):
         zeros += values[uintp(at)] * 0.0
     return not any_lane(zeros != 0.0)
+
+
+@helper
+def void_tree(trees: Array, tree: int) -> None:
+    for merge in range(trees.shape[1]):
+        for column in range(4):
+            trees[tree, merge, column] = np.nan
 
 
 @kernel
@@ -78,82 +119,79 @@ def agglomerate(distances: Array, method: int, eager: bool, trees: Array, margin
     n = trees.shape[1] + 1
     n_pairs = n * (n - 1) // 2
     rows, neighbour = np.empty(n, np.int64), np.empty(n, np.int64)
-    node, alive = np.empty(n, np.int64), np.empty(n, np.int64)
+    node, alive = np.empty(n, np.int64), np.empty(n + AHEAD, np.int64)
     nearest, size = np.empty(n, np.float64), np.empty(n, np.float64)
     for tree in range(len(trees)):
         base = tree * n_pairs
         if method == WARD_SQUARED:
             for pair in range(base, base + n_pairs):
                 distances[uintp(pair)] *= distances[uintp(pair)]
-        defined, margin, stale = True, np.inf, -1
+        defined, margin = True, np.inf
+        for i in range(n + AHEAD):
+            alive[i] = min(i, n - 1)
         for i in range(n):
             rows[i] = base + i * (2 * n - i - 3) // 2 - 1  # the pair (i, j) is at rows[i] + j
-            node[i], alive[i], size[i] = i, i, 1.0
-            defined &= _all_finite(distances, rows[i] + i + 1, rows[i] + n)
-            at, nearest[i] = _first_least(distances, rows[i] + i + 1, rows[i] + n)
-            neighbour[i] = at - rows[i]
+            node[i], size[i] = i, 1.0
+        for i in range(n):
+            defined &= all_finite(distances, rows[i] + i + 1, rows[i] + n)
+            neighbour[i], nearest[i] = first_least(distances, rows[i], i + 1, size)
 
         for merge in range(n - 1 if defined else 0):
-            a, height = _first_least(nearest, 0, n)
-            while neighbour[uintp(a)] == stale:
-                row = rows[uintp(a)]
-                at, nearest[uintp(a)] = _first_least(distances, row + a + 1, row + n)
-                neighbour[uintp(a)] = at - row
-                a, height = _first_least(nearest, 0, n)
+            a, height = first_least(nearest, 0, 0, size)
+            while neighbour[uintp(a)] == STALE:
+                neighbour[uintp(a)], nearest[uintp(a)] = first_least(distances, rows[uintp(a)], a + 1, size)
+                a, height = first_least(nearest, 0, 0, size)
             if not abs(height) < np.inf:  # the updates overflowed
                 defined = False
                 break
             b = neighbour[uintp(a)]
-            size_a, size_b, row_a, row_b = size[uintp(a)], size[uintp(b)], rows[uintp(a)], rows[uintp(b)]
+            joining, row_a, row_b = (method, height, size[uintp(a)], size[uintp(b)]), rows[uintp(a)], rows[uintp(b)]
             trees[tree, merge, 0] = min(node[uintp(a)], node[uintp(b)])
             trees[tree, merge, 1] = max(node[uintp(a)], node[uintp(b)])
             trees[tree, merge, 2] = np.sqrt(height) if method == WARD_SQUARED else height
-            trees[tree, merge, 3] = size_a + size_b
-            distances[uintp(row_a + b)], nearest[uintp(a)] = np.inf, np.inf
+            trees[tree, merge, 3] = size[uintp(a)] + size[uintp(b)]
             if len(margins):
-                rival = min(_first_least(nearest, 0, n)[1], _first_least(distances, row_a + a + 1, row_a + n)[1])
-                lead = np.sqrt(rival) - np.sqrt(height) if method == WARD_SQUARED else rival - height
-                margin = min(margin, lead)
-            nearest[uintp(b)] = np.inf
+                distances[uintp(row_a + b)], nearest[uintp(a)] = np.inf, np.inf
+                rival = min(first_least(nearest, 0, 0, size)[1], first_least(distances, row_a, a + 1, size)[1])
+                margin = min(margin, np.sqrt(rival) - np.sqrt(height) if method == WARD_SQUARED else rival - height)
+            node[uintp(a)], size[uintp(a)], size[uintp(b)] = n + merge, trees[tree, merge, 3], 0.0
 
-            # The union takes a's place. Clusters come before a, between a and b, or after b.
-            position, n_alive = 0, n - merge
+            # The union takes a's place. Clusters before b have their cell with it in a column, far apart.
+            position = 0
             while alive[uintp(position)] < a:
-                k = uintp(alive[uintp(position)])
-                with_a, with_b = uintp(rows[k] + a), uintp(rows[k] + b)
-                joined = _updated(method, distances[with_a], distances[with_b], height, size_a, size_b, size[k])
-                distances[with_a], distances[with_b] = joined, np.inf
-                lost = (neighbour[k] == a) | (neighbour[k] == b)
-                neighbour[k] = stale if lost else neighbour[k]
-                if joined <= nearest[k] and (joined < nearest[k] or (lost and not eager and method == SINGLE)):
-                    nearest[k], neighbour[k] = joined, a
+                k = alive[uintp(position)]
+                row, later = rows[uintp(k)], rows[uintp(alive[uintp(position + AHEAD)])]
+                prefetch(distances, later + a)
+                prefetch(distances, later + b)
+                joined = lane(_update(distances, row + a, row + b, size, k, joining, ONE), 0)
+                lost = (neighbour[uintp(k)] == a) | (neighbour[uintp(k)] == b)
+                neighbour[uintp(k)] = STALE if lost else neighbour[uintp(k)]
+                if joined <= nearest[uintp(k)] and (
+                    joined < nearest[uintp(k)] or (lost and not eager and method == SINGLE)
+                ):
+                    nearest[uintp(k)], neighbour[uintp(k)] = joined, a
                 position += 1
             position += 1
             while alive[uintp(position)] < b:
-                k = uintp(alive[uintp(position)])
-                with_a, with_b = uintp(row_a + alive[uintp(position)]), uintp(rows[k] + b)
-                joined = _updated(method, distances[with_a], distances[with_b], height, size_a, size_b, size[k])
-                distances[with_a], distances[with_b] = joined, np.inf
-                neighbour[k] = stale if neighbour[k] == b else neighbour[k]
+                k = alive[uintp(position)]
+                prefetch(distances, rows[uintp(alive[uintp(position + AHEAD)])] + b)
+                _update(distances, row_a + k, rows[uintp(k)] + b, size, k, joining, ONE)
+                neighbour[uintp(k)] = STALE if neighbour[uintp(k)] == b else neighbour[uintp(k)]
                 position += 1
-            for later in range(position + 1, n_alive):
-                other = alive[uintp(later)]
-                with_a, with_b = uintp(row_a + other), uintp(row_b + other)
-                distances[with_a] = _updated(
-                    method, distances[with_a], distances[with_b], height, size_a, size_b, size[uintp(other)]
-                )
-                alive[uintp(later - 1)] = other
-            node[uintp(a)], size[uintp(a)] = n + merge, size_a + size_b
-            at, nearest[uintp(a)] = _first_least(distances, row_a + a + 1, row_a + n)
-            neighbour[uintp(a)], neighbour[uintp(b)] = at - row_a, n
-            for position in range(n_alive - 1 if eager else 0):
-                i = alive[position]
-                if neighbour[i] == stale:
-                    at, nearest[i] = _first_least(distances, rows[i] + i + 1, rows[i] + n)
-                    neighbour[i] = at - rows[i]
+            for later in range(position, n - merge - 1):
+                alive[uintp(later)] = alive[uintp(later + 1)]
+            for k in range(b + 1, n - 7, 8):
+                _update(distances, row_a + k, row_b + k, size, k, joining, EIGHT)
+            for k in range(n - (n - b - 1) % 8, n):
+                _update(distances, row_a + k, row_b + k, size, k, joining, ONE)
 
-        for merge in range(0 if defined else n - 1):
-            for column in range(4):
-                trees[tree, merge, column] = np.nan
+            neighbour[uintp(a)], nearest[uintp(a)] = first_least(distances, row_a, a + 1, size)
+            for position in range(n - merge - 1 if eager else 0):
+                i = alive[position]
+                if neighbour[i] == STALE:
+                    neighbour[i], nearest[i] = first_least(distances, rows[i], i + 1, size)
+
+        if not defined:
+            void_tree(trees, tree)
         if len(margins):
             margins[tree] = margin if defined else 0.0

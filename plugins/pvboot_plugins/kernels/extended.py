@@ -14,9 +14,7 @@ from numpy import uintp
 
 from pvboot.arrays import Array
 from pvboot.jit import helper, kernel
-from pvboot.simd import Vec, Vector, convert, full, lane, sqrt
-
-ONE = (0,)
+from pvboot.simd import ONE, Vec, Vector, convert, full, lane, sqrt
 
 
 class _Float80(types.Float):

@@ -5,7 +5,7 @@ from numpy import uintp
 
 from pvboot.arrays import Array
 from pvboot.jit import helper, kernel
-from pvboot.simd import Lanes, Vec, absolute, convert, full, load, multiply_add, sqrt, store, where
+from pvboot.simd import EIGHT, ONE, Lanes, Vec, absolute, convert, full, load, multiply_add, sqrt, store, where
 from pvboot_plugins.kernels.terms import scatter
 
 # A variance this far below the sum of squares it came from has lost too many digits to trust.
@@ -42,25 +42,42 @@ def divide_cells(starts: Array, values: Array, divisors: Array, lanes: Lanes, ou
                 store(out, (group * out.shape[1] + cell) * width, where(divisor != 0.0, x / divisor, 0.0))
 
 
+@helper
+def _euclidean(xx: Vec, yy: Vec, xy: Vec, a: Vec, b: Vec) -> Vec:
+    """‖x/a − y/b‖ over a common denominator, so that whole-number products cancel exactly."""
+    both = xx * (b * b) + yy * (a * a)
+    square = both - convert(xy, 0.0) * (2.0 * a * b)
+    return sqrt(where(square > both * 1e-15, square, 0.0)) / (a * b)
+
+
 @kernel
 def euclidean_from_products(products: Array, squares: Array, divisors: Array, lanes: Lanes, out: Array) -> None:
-    """‖x/a − y/b‖ over a common denominator, so that whole-number products cancel exactly."""
     groups, n, width = squares.shape
     for group in range(groups):
         pair = 0
         for i in range(n - 1):
-            xx, a = (
-                load(squares, (group * n + i) * width, lanes),
-                load(divisors, (group * n + i) * width, lanes),
-            )
+            xx, a = load(squares, (group * n + i) * width, lanes), load(divisors, (group * n + i) * width, lanes)
             for j in range(i + 1, n):
-                at = (group * n + j) * width
-                yy, b = load(squares, at, lanes), load(divisors, at, lanes)
-                both = xx * (b * b) + yy * (a * a)
-                xy = convert(load(products, (group * products.shape[1] + pair) * width, lanes), 0.0)
-                square = both - xy * (2.0 * a * b)
-                scatter(out, group, pair, sqrt(where(square > both * 1e-15, square, 0.0)) / (a * b), lanes)
+                yy, b = load(squares, (group * n + j) * width, lanes), load(divisors, (group * n + j) * width, lanes)
+                xy = load(products, (group * products.shape[1] + pair) * width, lanes)
+                scatter(out, group, pair, _euclidean(xx, yy, xy, a, b), lanes)
                 pair += 1
+
+
+@kernel
+def euclidean_from_block(block: Array, first: int, squares: Array, divisors: Array, out: Array) -> None:
+    """One replicate's distances from some rows of its Gram matrix; `block[0, 0]` is the pair (first, first)."""
+    n = len(squares)
+    for i in range(first, first + len(block)):
+        row, at = i * (2 * n - i - 3) // 2 - 1, (i - first) * block.shape[1] - first
+        for j in range(i + 1, n - 7, 8):
+            yy, xy, b = load(squares, j, EIGHT), load(block, at + j, EIGHT), load(divisors, j, EIGHT)
+            store(out, row + j, _euclidean(squares[i], yy, xy, divisors[i], b))
+        for j in range(n - (n - i - 1) % 8, n):
+            last = _euclidean(
+                squares[i], load(squares, j, ONE), load(block, at + j, ONE), divisors[i], load(divisors, j, ONE)
+            )
+            store(out, row + j, last)
 
 
 @helper

@@ -1,0 +1,45 @@
+"""`pvboot variance`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pvboot.cli import flags
+from pvboot.cli.flags import flag
+from pvboot.cli.folder import claim
+
+FILES = ("variance.tsv", "variance-edges.tsv")
+
+
+def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[int]:
+    return [click.INT(item, option, context) for item in flags.comma_list(context, option, text) or []]
+
+
+@click.command()
+@flags.table
+@flag("-o", "--output", type=flags.FILE, metavar="DIR", help="Also write the tables here.")
+@flags.force
+@flags.resampling
+@flags.clustering
+@flag("--nboot", default="100,1000,10000", metavar="N,N,…", callback=_sizes, help="The sizes to compare.")
+@flag("--runs", type=int, default=20, help="Runs at each size.")
+@flags.running
+def variance(table: Any, output: Path | None, force: bool, clades: Path | None, **options: Any) -> None:
+    """Measure how much AU and BP vary between runs on TABLE."""
+    from contextlib import nullcontext
+
+    from pvboot.exports import write_frame
+    from pvboot.reading import read_mapping
+    from pvboot.variance import variance_test
+
+    with claim(output, FILES, force) if output else nullcontext():
+        data = table()
+        test = variance_test(data, clades=clades and read_mapping(clades, data.labels), **options)
+        click.echo(
+            f"{test!r}\nSpreads are the worst edge's range, in points. A ratio near 1 means honest standard errors."
+        )
+        if output:
+            write_frame(output / FILES[0], test.summary)
+            write_frame(output / FILES[1], test.edges.reset_index("edge"))
+            click.echo(f"Wrote to {output}: {', '.join(FILES)}")
