@@ -89,12 +89,12 @@ def test_one_scale_gives_bp_only(words):
 
 def test_memory_grows_by_one_correlation_a_replicate():
     values, peaks = word_counts(12, 100, 200), []
-    for nboot in 10, 3000, 30_000:
+    for nboot in 10, 30_000, 130_000:  # the first compiles; the others both fill their batches
         tracemalloc.start()
         pvboot.bootstrap(values, nboot=nboot, backend="serial")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] - peaks[1] < 10 * 27_000 * 8 * 1.5
+    assert peaks[2] - peaks[1] < 10 * 100_000 * 8 * 1.25
 
 
 def test_the_bar_shows_the_time_left(words, capsys):
