@@ -6,14 +6,14 @@ from scipy.spatial.distance import pdist
 
 from common import best_of, report
 from genomes import simulate
-from pvboot.api import Setup
 from pvboot.backends import one_blas_thread
-from pvboot.job import Task
+from pvboot.job import Job, Task
+from pvboot.setup import Setup
 
 
 def measure(name: str, values: np.ndarray, target: str) -> float:
     n, shares = len(values), values / values.sum(axis=1, keepdims=True)
-    job, count = Setup(values, scales=[1]).job(), max(1, 64_000_000 // n**2)
+    job, count = Setup(values, scales=[1]).job(Job), max(1, 64_000_000 // n**2)
     with one_blas_thread():
         job.observe()
         job.run(Task(0, 0, 1))

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pvboot.api import bootstrap
     from pvboot.counting.fasta import count_fasta
     from pvboot.counting.text import count_text
+    from pvboot.permutation import permutation_test
     from pvboot.reading import read_table
     from pvboot.result import Result
     from pvboot.storage import load
@@ -28,6 +29,7 @@ __all__ = [
     "count_text",
     "hookimpl",
     "load",
+    "permutation_test",
     "read_table",
     "variance_test",
 ]
@@ -40,6 +42,7 @@ _MODULE_OF = {
     "count_fasta": "counting.fasta",
     "count_text": "counting.text",
     "load": "storage",
+    "permutation_test": "permutation",
     "read_table": "reading",
     "variance_test": "variance",
 }

@@ -43,6 +43,8 @@ class Sampler(ABC):
 
 class Resampler(Step, ABC):
     takes_clades = False
+    is_null = False
+    """True if it draws from a null of no structure, for `permutation_test`."""
     draws = "cells"
     """Or "tokens", or whole "features". It tells `mfw` how to leave features out."""
 
@@ -69,6 +71,14 @@ class Distance(Step, ABC):
 
 
 class Linkage(Step, ABC):
+    unrooted = False
+    """True if the root is arbitrary. Support is then counted on splits, and the linkage matrix has two more
+    columns: the lengths of the branches to the two children."""
+
+    @property
+    def columns(self) -> int:
+        return 6 if self.unrooted else 4
+
     @abstractmethod
     def __call__(self, condensed: Array) -> Array:
         """SciPy's linkage matrix for one set of finite distances, which must be left as they are."""
@@ -78,7 +88,7 @@ class Linkage(Step, ABC):
 
         `distances` may be overwritten.
         """
-        trees = np.full((len(distances), object_count(distances.shape[1]) - 1, 4), np.nan)
+        trees = np.full((len(distances), object_count(distances.shape[1]) - 1, self.columns), np.nan)
         for k in np.flatnonzero(np.isfinite(distances).all(axis=1)):
             trees[k] = self(distances[k])
         return trees

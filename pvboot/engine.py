@@ -103,25 +103,26 @@ class Engine:
             self._workers = self._open.enter_context(BACKENDS[self.backend](self.job, self.n_workers))
         return self._workers or (lambda tasks: map(self.job.run, tasks))
 
+    def tallies(self, spans: list[Task], *, fresh: bool = False) -> Iterator[Tally]:
+        """Run the replicates. `fresh` says that they will not take as long as the last ones did."""
+        self._seconds_each *= not fresh
+        plan = self.plan(spans, self.n_workers)
+        # The first task runs here: it compiles the kernels once, and meets a faulty plugin early.
+        while plan.left:
+            for tally in self.runner(plan.seconds_left)(plan) if plan.seconds_each else [self.job.run(next(plan))]:
+                plan.timed(tally)
+                self.progress.advance(len(tally.task))
+                yield tally
+        self._seconds_each = plan.seconds_each
+
     def fill(self, totals: Totals, seed: int | None = None) -> Totals:
         """Add the replicates that `totals` lacks."""
-        plan = self.plan([replace(span, seed=seed) for span in totals.missing()], self.n_workers)
-
-        def record(tally: Tally) -> None:
-            totals.add(tally)
-            plan.timed(tally)
-            self.progress.advance(len(tally.task))
-            if self._saved:
-                self._saved.save_if_due(totals)
-
         try:
-            # The first task runs here: it compiles the kernels once, and meets a faulty plugin early.
-            if plan.left and not self._seconds_each:
-                record(self.job.run(next(plan)))
-            for tally in self.runner(plan.seconds_left)(plan) if plan.left else ():
-                record(tally)
+            for tally in self.tallies([replace(span, seed=seed) for span in totals.missing()]):
+                totals.add(tally)
+                if self._saved:
+                    self._saved.save_if_due(totals)
         finally:
             if self._saved:
                 self._saved.close(totals, finished=bool(totals.done.all()))
-        self._seconds_each = plan.seconds_each
         return totals

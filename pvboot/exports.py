@@ -25,9 +25,9 @@ def newick_label(label: str) -> str:
     return label if _PLAIN_LABEL.fullmatch(label) else "'" + label.replace("'", "''") + "'"
 
 
-def newick(tree: Tree, labels: Sequence[str], support: Sequence[str]) -> str:
-    """`support` names each edge's node. A branch is as long as the heights at its ends differ."""
-    lengths = (tree.height[tree.parent] - tree.height).tolist()
+def newick(tree: Tree, labels: Sequence[str], support: Sequence[str | None], *, with_lengths: bool = True) -> str:
+    """`support` names each edge's node; None dissolves it into its parent. A branch spans the heights at its ends."""
+    lengths = [f":{length!r}" * with_lengths for length in (tree.height[tree.parent] - tree.height).tolist()]
     children, parts = tree.children.tolist(), []
     pending: list[int | str] = [tree.root]
     while pending:
@@ -35,11 +35,11 @@ def newick(tree: Tree, labels: Sequence[str], support: Sequence[str]) -> str:
         if isinstance(item, str):
             parts.append(item)
         elif item < tree.n:
-            parts.append(f"{newick_label(labels[item])}:{lengths[item]!r}")
+            parts.append(newick_label(labels[item]) + lengths[item])
         else:
-            left, right = children[item - tree.n]
-            close = ");" if item == tree.root else f"){support[item - tree.n]}:{lengths[item]!r}"
-            pending += [close, right, ",", left, "("]
+            (left, right), name = children[item - tree.n], support[item - tree.n]
+            close = ");" if item == tree.root else f"){name}{lengths[item]}"
+            pending += [right, ",", left] if name is None else [close, right, ",", left, "("]
     return "".join(parts)
 
 

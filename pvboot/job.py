@@ -18,6 +18,7 @@ from pvboot.simd import WIDTH
 from pvboot.table import Table
 from pvboot.tally import correlate_trees, count_clades
 from pvboot.tree import Tree
+from pvboot.unrooted import correlate_paths, count_splits
 
 BATCH_BYTES = 8 << 20  # about what stays in a core's share of the cache
 GROUP_BYTES = 256 << 20  # above this for a group of lanes, replicates go one at a time
@@ -83,7 +84,7 @@ class Job:
         batch_size: int | None = None,
     ) -> None:
         self.table, self.resampler, self.distance, self.linkage = table, resampler, distance, linkage
-        self.relative, self.seed, self.clades = relative, seed, clades
+        self.relative, self.seed, self.clades, self.kept = relative, seed, clades, kept
         self.releases_gil = all(named.step.releases_gil for named in (resampler, distance, linkage))
         self.transform = "relative" if relative else "none"
         self.source = table
@@ -103,6 +104,11 @@ class Job:
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_workspaces": []}
+
+    @property
+    def extra_bytes(self) -> int:
+        """What a worker needs beyond the steps' own memory."""
+        return 0
 
     def release_workspaces(self) -> None:
         self._workspaces.clear()
@@ -137,18 +143,18 @@ class Job:
         n, self.distances = self.table.shape[0], self.observed_distances()
         if not np.isfinite([self.distances.min(), self.distances.max()]).all():
             self._refuse_gaps()
-        self._mean = float(self.distances.mean())
-        self._norm = _centred_norm(self.distances, self._mean)
+        self._moments = _mean_and_norm(self.distances)
         with blame(self.linkage.title):
             tree = self.linkage.step(self.distances)
-        trees = checked(tree, (n - 1, 4), self.linkage.title, "a SciPy linkage matrix")[None].copy()
+        trees = checked(tree, (n - 1, self.linkage.step.columns), self.linkage.title, "a SciPy linkage matrix")
+        trees = trees[None].copy()
         # Counting against a placeholder checks the matrix before anything relies on it.
         self._index = np.arange(n), np.zeros((n - 1, 2), np.int64), np.zeros((2, n), np.int64)
         if not self._count(trees, np.zeros(n - 1, np.int64)):
             raise PluginError(f"{self.linkage.title} gave no tree for the table")
         self.tree = trees[0]
         self._index = Tree(self.tree).clade_index()
-        self.cophenetic = float(self._correlate(trees, np.empty(1))[0])
+        self.cophenetic = float(self._correlate(trees, self.distances, self._moments, np.empty(1))[0])
 
     def _refuse_gaps(self) -> None:
         labels, pair = self.table.labels, int(np.isfinite(self.distances).argmin())
@@ -158,67 +164,75 @@ class Job:
         raise InputError(
             f"{self.distance.title} is undefined ({self.distances[pair]}) between {labels[first]!r} and "
             f"{labels[second]!r}. One of them may be constant, they may share no observed feature, or their "
-            "values may overflow. Remove the object or choose another distance"
+            "values may overflow. Remove the object, rescale, or choose another distance"
         )
 
     def _count(self, trees: Array, hits: Array) -> int:
-        defined = count_clades(trees, *self._index, hits)
+        by_splits = self.linkage.step.unrooted
+        defined = count_clades(trees, *self._index, np.zeros_like(hits) if by_splits else hits)
         if defined < 0:
             raise PluginError(f"{self.linkage.title} returned a linkage matrix that is not a tree")
+        if by_splits:
+            count_splits(trees, *self._index, hits)
         return int(defined)
 
-    def _correlate(self, trees: Array, out: Array) -> Array:
-        correlate_trees(trees, self.distances, self._mean, self._norm, out)
+    def _correlate(self, trees: Array, distances: Array, moments: tuple[float, float], out: Array) -> Array:
+        (correlate_paths if self.linkage.step.unrooted else correlate_trees)(trees, distances, *moments, out)
         return out
+
+    def own_correlation(self, tree: Array, distances: Array) -> float:
+        """The cophenetic correlation of a tree with the distances that it was built from."""
+        return float(self._correlate(tree[None], distances, _mean_and_norm(distances), np.empty(1))[0])
+
+    def draw(self, task: Task, start: int, workspace: Workspace) -> Batch:
+        seed, size = self.seed if task.seed is None else task.seed, min(self.batch_size, task.stop - start)
+        place = task.scale_index, self.scales[task.scale_index], start, size
+        with blame(self.resampler.title):
+            batch = self.sampler.draw(Request(seed, *place, self.width, self.relative, workspace, task.stream))
+        if not isinstance(batch, Batch):
+            raise PluginError(f"{self.resampler.title} returned a {type(batch).__name__}, not a Batch")
+        return batch
 
     def measure(self, batch: Batch) -> Array:
         with blame(self.distance.title):
             distances = self.distance.step.measure(batch)
         return checked(distances, (len(batch), len(self.distances)), self.distance.title, "distances")
 
-    def grow_trees(self, batch: Batch) -> Array:
-        distances = self.measure(batch)
+    def link(self, distances: Array) -> Array:
         with blame(self.linkage.title):
             trees = self.linkage.step.link(distances)
-        return checked(trees, (len(batch), *self.tree.shape), self.linkage.title, "linkage matrices")
+        shape = len(distances), self.table.shape[0] - 1, self.linkage.step.columns
+        return checked(trees, shape, self.linkage.title, "linkage matrices")
+
+    def grow_trees(self, batch: Batch) -> Array:
+        return self.link(self.measure(batch))
+
+    def score(self, batch: Batch, tally: Tally, offset: int) -> None:
+        """Add a batch, which begins `offset` replicates into its task, to the tally."""
+        trees = self.grow_trees(batch)
+        tally.defined += self._count(trees, tally.hits)
+        self._correlate(trees, self.distances, self._moments, tally.cophenetic[offset:])
+        for collect in self.collectors:
+            add_extras(tally.extras, collect(batch, trees))
 
     def run(self, task: Task) -> Tally:
         began = time.perf_counter()
-        tally = Tally(task, np.zeros(len(self.tree), np.int64), np.empty(len(task)))
+        tally = Tally(task, np.zeros(self.table.shape[0] - 1, np.int64), np.empty(len(task)))
         try:
             workspace = self._workspaces.pop()
         except IndexError:
             workspace = Workspace()
-        scale, seed = self.scales[task.scale_index], self.seed if task.seed is None else task.seed
         for start in range(task.start, task.stop, self.batch_size):
-            size = min(self.batch_size, task.stop - start)
-            request = Request(
-                seed,
-                task.scale_index,
-                scale,
-                start,
-                size,
-                self.width,
-                self.relative,
-                workspace,
-                task.stream,
-            )
-            with blame(self.resampler.title):
-                batch = self.sampler.draw(request)
-            if not isinstance(batch, Batch):
-                raise PluginError(f"{self.resampler.title} returned a {type(batch).__name__}, not a Batch")
-            trees = self.grow_trees(batch)
-            tally.defined += self._count(trees, tally.hits)
-            self._correlate(trees, tally.cophenetic[start - task.start :])
-            for collect in self.collectors:
-                add_extras(tally.extras, collect(batch, trees))
+            self.score(self.draw(task, start, workspace), tally, start - task.start)
         self._workspaces.append(workspace)
         tally.seconds = time.perf_counter() - began
         return tally
 
 
-def _centred_norm(values: Array, mean: float, block: int = 1 << 16) -> float:
-    """‖values − mean‖ without a second array of that size, and without overflow. 0 if all are equal."""
+def _mean_and_norm(values: Array, block: int = 1 << 16) -> tuple[float, float]:
+    """The mean and ‖values − mean‖, with no second array of that size and no overflow. The norm of equals is 0."""
+    mean = float(values.mean())
     if values.min() == values.max():
-        return 0.0
-    return float(blas.dnrm2([blas.dnrm2(values[at : at + block] - mean) for at in range(0, len(values), block)]))
+        return mean, 0.0
+    parts = [blas.dnrm2(values[at : at + block] - mean) for at in range(0, len(values), block)]
+    return mean, float(blas.dnrm2(parts))

@@ -47,7 +47,13 @@ def worker_bytes(job: Job, in_process: bool) -> float:
     # Lanes keep the pairs' products beside their distances; a plain function makes a copy or two.
     each = 8 * pairs * (3 if job.width > 1 or not job.releases_gil else 1) + 3 * job.sampler.bytes_per_replicate
     stays_sparse = job.releases_gil and job.table.density < 0.1
-    return job.batch_size * each + (0 if stays_sparse else 40 * n * p) + 2000 * n + PROCESS_BYTES * in_process
+    return (
+        job.batch_size * each
+        + (0 if stays_sparse else 40 * n * p)
+        + 2000 * n
+        + job.extra_bytes
+        + PROCESS_BYTES * in_process
+    )
 
 
 def workers_that_fit(job: Job, n_workers: int, nboot: int, in_processes: bool) -> int:

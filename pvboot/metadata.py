@@ -38,3 +38,8 @@ def joined(own: pd.DataFrame, extra: Any) -> pd.DataFrame:
 def natural_order(name: object) -> list[str | int]:
     """A sort key under which chunk 9 comes before chunk 10."""
     return [int(part) if at % 2 else part.casefold() for at, part in enumerate(re.split(r"([0-9]{1,18})", str(name)))]
+
+
+def value_name(value: Any) -> str:
+    """A category's name. A column of whole numbers with gaps holds floats, but its categories are still 1 and 2."""
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

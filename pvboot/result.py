@@ -1,19 +1,21 @@
 """What a bootstrap returns."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from pvboot import exports
+from pvboot.affinity import placements
 from pvboot.arrays import Array
+from pvboot.clades import Clades
+from pvboot.consensus import Consensus
 from pvboot.cophenetic import Cophenetic
 from pvboot.errors import InputError, listing
 from pvboot.files import PathLike
 from pvboot.metadata import joined
-from pvboot.options import require_choice, require_share, whole_number
+from pvboot.options import require_choice, require_share
 from pvboot.support import edge_table
 from pvboot.tree import Tree
 
@@ -21,15 +23,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MEASURES = ("au", "bp", "si")
+NEARLY_RECURS = 0.7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """A tree and the support for each of its clades. Edges are numbered 1 … n−1 in merge order."""
+class Result(Clades):
+    """A tree and the support for each of its clades."""
 
-    labels: list[str]
-    linkage: Array
-    """SciPy's linkage matrix."""
     edges: pd.DataFrame
     doubts: pd.Series
     """For each edge that is not reliable, the reason."""
@@ -40,6 +40,11 @@ class Result:
     cophenetic: Cophenetic
     settings: dict[str, Any]
     metadata: pd.DataFrame
+    affinity: pd.DataFrame | None = None
+    """With `groups`: object × group, the mean share of each group among an object's nearest labelled company."""
+    wandering: pd.Series | None = None
+    """With `transfer`: in how many nearly recurring clades a replicate each object is the one that moves."""
+    consensus: Consensus | None = None
 
     @classmethod
     def from_counts(
@@ -51,14 +56,26 @@ class Result:
         cophenetic: tuple[float, Array],
         settings: dict[str, Any],
         metadata: pd.DataFrame,
+        leaf_heights: Array | None = None,
     ) -> Self:
         scales = pd.Index(settings["scales"], dtype=float, name="scale")
-        edges, doubts = edge_table(hits, scales.to_numpy(), replicates, Tree(linkage))
+        edges, doubts = edge_table(hits, scales.to_numpy(), replicates, Tree(linkage, leaf_heights))
         counts, defined = (
             pd.DataFrame(hits, edges.index, scales),
             pd.Series(replicates, scales, name="replicates"),
         )
-        return cls(list(labels), linkage, edges, doubts, counts, defined, Cophenetic(*cophenetic), settings, metadata)
+        return cls(
+            list(labels),
+            linkage,
+            edges,
+            doubts,
+            counts,
+            defined,
+            Cophenetic(*cophenetic),
+            settings,
+            metadata,
+            leaf_heights=leaf_heights,
+        )
 
     @property
     def seed(self) -> Any:
@@ -80,18 +97,15 @@ class Result:
         beyond = self.edges["se_au"] > (self.settings.get("precision") or np.inf)
         return list(self.edges.index[beyond | ~self.edges["reliable"]])
 
-    @cached_property
-    def tree(self) -> Tree:
-        return Tree(self.linkage)
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return MEASURES + ("transfer",) * ("transfer" in self.edges)
 
-    def node(self, edge: int) -> int:
-        if whole_number("edge", edge) >= len(self.labels):
-            raise InputError(f"there is no edge {edge}; they run from 1 to {len(self.labels) - 1}")
-        return self.tree.node(int(edge))
-
-    def members(self, edge: int) -> list[str]:
-        """The labels of an edge's clade, in the table's order."""
-        return [self.labels[leaf] for leaf in np.sort(self.tree.leaves(self.node(edge)))]
+    def placements(self) -> pd.DataFrame:
+        """With `groups`: the objects that have none, then those that side with another, and with which."""
+        if self.affinity is None:
+            raise InputError("this run had no groups")
+        return placements(self.affinity, self.settings["groups"])
 
     def pick(self, alpha: float = 0.95, *, by: str = "au", nested: bool = False) -> list[int]:
         """The reliable edges, other than the root, whose support reaches `alpha`.
@@ -107,35 +121,47 @@ class Result:
         chosen[-1] = False
         return (np.flatnonzero(chosen if nested else self.tree.outermost(chosen)) + 1).tolist()
 
-    def name_members(self, edge: int, limit: int) -> str:
-        """The first few members of a clade, without listing a huge one."""
-        leaves = self.tree.leaves(self.node(edge))
-        first = np.sort(leaves if len(leaves) <= limit else np.partition(leaves, limit)[:limit])
-        names = ", ".join(self.labels[leaf] for leaf in first.tolist())
-        return names if len(leaves) <= limit else f"{names} and {len(leaves) - limit:,} more"
-
     def summary(self, alpha: float = 0.95, *, confidence: float = 0.95, limit: int = 20) -> str:
         """The supported clades and the warnings, as text."""
         picked, edges = self.pick(alpha, nested=True), self.edges
         lines = [f"{len(picked):,} of {len(edges) - 1:,} clades are supported (AU ≥ {alpha:g})"]
-        fitting = int(np.clip(90 // (np.mean(list(map(len, self.labels))) + 2), 2, 8))
         if picked:
             lines = [f"{lines[0]}:", "   edge     AU     BP  members"]
         for edge in sorted(sorted(picked, key=lambda edge: -edges.at[edge, "size"])[:limit]):
             au, bp = edges.loc[edge, ["au", "bp"]]
-            lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self.name_members(edge, fitting)}")
+            lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self.name_members(edge)}")
         if len(picked) > limit:
             lines.append(f"    and {len(picked) - limit:,} smaller ones")
         if len(self.doubts):
             lines.append(f"{len(self.doubts):,} edges are unreliable and never count as supported:")
         for reason, group in self.doubts.groupby(self.doubts):
             lines.append(f"    {reason}: edge {listing(group.index, 12, quote=False)}")
+        lines += self._companion_lines(limit)
         if precision := self.settings.get("precision"):
             left = f"edge {listing(self.open_edges, 12, quote=False)}" if self.open_edges else "none"
             lines.append(f"Precision {precision:g} after {self.nboot:,} replicates a scale; left open: {left}")
         if self.undefined:
             lines.append(f"{self.undefined:,} replicates had an undefined distance and were left out")
         return "\n".join([*lines, self.cophenetic.describe(confidence)])
+
+    def _companion_lines(self, limit: int) -> list[str]:
+        lines = []
+        if self.affinity is not None:
+            placed = self.placements()
+            for title, rows in placed.groupby(np.where(placed["group"].isna(), "With no group", "Against their group")):
+                lines.append(f"{title}, {len(rows):,} objects side with:")
+                for label, row in rows[:limit].iterrows():
+                    own = "" if pd.isna(row["group"]) else f" ({row['group']})"
+                    lines.append(f"    {label}{own}: {row['sides_with']} {row['affinity']:.2f}")
+                lines += [f"    and {len(rows) - limit:,} more"] * (len(rows) > limit)
+        if self.wandering is not None:
+            near = (self.edges["transfer"] >= NEARLY_RECURS) & ~self.edges.index.isin(self.pick(nested=True))
+            lines.append(f"{near[:-1].sum():,} other clades nearly recur (transfer support ≥ {NEARLY_RECURS:g})")
+            most = self.wandering[self.wandering > 0].nlargest(5)
+            lines += ["Wandering most: " + ", ".join(f"{label} {moves:.2f}" for label, moves in most.items())] * bool(
+                len(most)
+            )
+        return lines
 
     def __repr__(self) -> str:
         return f"{self.describe()}\n{self.summary(limit=10)}"
@@ -163,8 +189,8 @@ class Result:
 
     def to_newick(self, support: str = "au") -> str:
         """The tree, with `support` on each inner node. An unreliable edge gets no AU or SI."""
-        require_choice("support", support, MEASURES)
-        shown = self.edges["reliable"] | (support == "bp")
+        require_choice("support", support, self.measures)
+        shown = self.edges["reliable"] | (support not in ("au", "si"))
         values = [f"{value:.4f}" if show else "" for value, show in zip(self.edges[support], shown, strict=True)]
         return exports.newick(self.tree, self.labels, values)
 

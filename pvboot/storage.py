@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pvboot.archive import read_archive, write_archive
+from pvboot.consensus import Consensus
 from pvboot.files import PathLike
 from pvboot.result import Result
 
@@ -34,6 +35,14 @@ def save(result: Result, path: PathLike) -> None:
         "cophenetic": result.cophenetic.by_scale,
     }
     arrays |= {f"edges/{name}": column.to_numpy() for name, column in result.edges.items()}
+    if result.leaf_heights is not None:
+        arrays["leaf_heights"] = result.leaf_heights
+    if result.affinity is not None:
+        header["affinity_groups"], arrays["affinity"] = list(result.affinity), result.affinity.to_numpy()
+    if result.wandering is not None:
+        arrays["wandering"] = result.wandering.to_numpy()
+    if result.consensus is not None:
+        arrays |= {"consensus_parents": result.consensus.parents, "consensus_support": result.consensus.support}
     write_archive(path, "result", VERSION, header, arrays)
 
 
@@ -52,9 +61,19 @@ def load(path: PathLike) -> Result:
             cophenetic,
             header["settings"],
             metadata,
+            arrays.get("leaf_heights"),
         )
         # The stored figures stand, even if a later release would fit or judge them differently.
         columns = {name.removeprefix("edges/"): array for name, array in arrays.items() if name.startswith("edges/")}
         edges = pd.DataFrame(columns, result.edges.index)
         doubts = pd.Series(dict(header["doubts"]), edges.index, result.doubts.dtype, "doubt")[~edges["reliable"]]
-        return replace(result, edges=edges, doubts=doubts)
+        parts: dict[str, Any] = {"edges": edges, "doubts": doubts}
+        if "affinity" in arrays:
+            parts["affinity"] = pd.DataFrame(
+                arrays["affinity"], labels, pd.Index(header["affinity_groups"], name="group")
+            )
+        if "wandering" in arrays:
+            parts["wandering"] = pd.Series(arrays["wandering"], labels, name="wandering")
+        if "consensus_parents" in arrays:
+            parts["consensus"] = Consensus(labels, arrays["consensus_parents"], arrays["consensus_support"])
+        return replace(result, **parts)

@@ -22,7 +22,9 @@ def doubts(fit: Fit, hits: Array, replicates: Array, tree: Tree) -> Array:
     most_against = betaincinv(against + 1, np.maximum(total - against, 1e-9), 0.95)
     height, above = tree.height[tree.n :], tree.height[tree.parent[tree.n :]]
     reasons = {
-        "the clade is as high as its parent, so a tie made it": np.isclose(height, above, rtol=1e-12, atol=0),
+        "every unrooted tree sets a single object apart": tree.unrooted & (tree.size[tree.n :] == tree.n - 1),
+        "the clade is as high as its parent, so a tie made it": np.isclose(height, above, rtol=1e-12, atol=0)
+        & ~(tree.unrooted & (tree.parent[tree.n :] == tree.root)),
         "the clade appeared in under 1% of replicates": (found < RARE * total) & (au >= HIGH_AU),
         "AU's standard error is large": fit.fitted
         & ((fit.columns["se_au"] > LARGE_ERROR) | (au - lowest_au > 2 * LARGE_ERROR)),

@@ -155,6 +155,11 @@ class Table:
             )
         if self.shape[1] == 0:
             raise InputError("the table has no features")
+        largest = max(np.nanmax(self._stored, initial=0), -np.nanmin(self._stored, initial=0))
+        if largest and not 1 / limits.MAGNITUDE <= largest <= limits.MAGNITUDE:
+            raise InputError(
+                f"the largest value is {largest:.3g} in size, and its square would be lost. Rescale the table"
+            )
         if self.has_missing:
             self.refuse_empty(np.isnan(self.dense).all(axis=1), "every value is missing")
 
@@ -163,12 +168,14 @@ class Table:
             names = listing(self.labels[row] for row in np.flatnonzero(empty))
             raise InputError(f"empty object {names}: {reason}. Remove it from the table")
 
-    def require_counts(self, resampler: str) -> None:
+    def require_counts(
+        self, resampler: str, remedy: str = "resample whole features with resample='row' (--resample row)"
+    ) -> None:
         """Refuse a table whose objects cannot be treated as bags of tokens."""
         if self.first_non_count:
             raise InputError(
                 f"{resampler} resampling needs counts (whole numbers from 0 up), but {self.first_non_count}. "
-                "Supply the raw counts, or resample whole features with resample='row' (--resample row)"
+                f"Supply the raw counts, or {remedy}"
             )
         if cell := self.first_cell(lambda cells: cells > limits.COUNT):
             raise InputError(f"{cell}, which is past the limit of 2^40 for a count")

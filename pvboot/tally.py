@@ -8,6 +8,29 @@ from pvboot.jit import helper, kernel
 from pvboot.simd import EIGHT, full, lane, load, multiply_add
 
 
+@helper
+def edge_of(low: int, high: int, members: int, spans: Array, slots: Array) -> tuple[int, bool]:
+    """The only edge that objects with these least and greatest ranks can be, and whether they are it."""
+    by_first, by_last = slots[0, uintp(low)], slots[1, uintp(high)]
+    edge = by_first if spans[uintp(by_first), 0] == low and spans[uintp(by_first), 1] == high else by_last
+    return edge, (high - low + 1 == members) & (spans[uintp(edge), 0] == low) & (spans[uintp(edge), 1] == high)
+
+
+@helper
+def place_nodes(trees: Array, k: int, begin: Array, size: Array, order: Array) -> None:
+    """Lay tree k out as `Tree` does: a node's leaves are `order[begin[node] : begin[node] + size[node]]`."""
+    n = trees.shape[1] + 1
+    for node in range(2 * n - 1):
+        size[node] = 1 if node < n else int(trees[k, uintp(node - n), 3])
+    begin[2 * n - 2] = 0
+    for merge in range(n - 2, -1, -1):
+        left, right = uintp(trees[k, merge, 0]), uintp(trees[k, merge, 1])
+        begin[left] = begin[n + merge]
+        begin[right] = begin[left] + size[left]
+    for leaf in range(n):
+        order[uintp(begin[leaf])] = leaf
+
+
 @kernel
 def count_clades(trees: Array, rank: Array, spans: Array, slots: Array, hits: Array) -> int:
     """Add one to `hits[edge]` for each tree that holds that edge's clade; return the number of trees.
@@ -37,9 +60,8 @@ def count_clades(trees: Array, rank: Array, spans: Array, slots: Array, hits: Ar
             first[node], last[node], size[node] = low, high, members
             size[left], size[right] = 0, 0
             trees[k, merge, 3] = members
-            by_first, by_last = uintp(slots[0, uintp(low)]), uintp(slots[1, uintp(high)])
-            edge = by_first if spans[by_first, 0] == low and spans[by_first, 1] == high else by_last
-            hits[edge] += (high - low + 1 == members) & (spans[edge, 0] == low) & (spans[edge, 1] == high)
+            edge, found = edge_of(low, high, members, spans, slots)
+            hits[uintp(edge)] += found
     return defined
 
 
@@ -77,15 +99,11 @@ def correlate_trees(trees: Array, distances: Array, mean: float, norm: float, ou
         out[k] = np.nan
         if trees[k, 0, 0] != trees[k, 0, 0]:
             continue
-        for node in range(2 * n - 1):
-            size[node] = 1 if node < n else int(trees[k, uintp(node - n), 3])
+        place_nodes(trees, k, begin, size, order)
         # Heights are taken from the root's, so that a flat tree is exactly flat.
         top, mean_height, reach = trees[k, n - 2, 2], 0.0, 0.0
-        begin[2 * n - 2] = 0
         for merge in range(n - 2, -1, -1):
             left, right = uintp(trees[k, merge, 0]), uintp(trees[k, merge, 1])
-            begin[left] = begin[n + merge]
-            begin[right] = begin[left] + size[left]
             joins[uintp(begin[right])] = merge
             mean_height += (trees[k, merge, 2] - top) * (size[left] * size[right] / len(distances))
             reach = max(reach, abs(trees[k, merge, 2] - top))
@@ -94,8 +112,6 @@ def correlate_trees(trees: Array, distances: Array, mean: float, norm: float, ou
             centred[merge] = (trees[k, merge, 2] - top - mean_height) / reach
             pairs = size[uintp(trees[k, merge, 0])] * size[uintp(trees[k, merge, 1])]
             spread += centred[merge] * centred[merge] * pairs
-        for leaf in range(n):
-            order[uintp(begin[leaf])] = leaf
 
         product = 0.0
         for position in range(n):

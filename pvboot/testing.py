@@ -69,7 +69,7 @@ def check_resampler(resampler: Any, table: Any = None, clades: Any = None) -> No
         require(same(drawn, draw()), "is not repeatable: take every random number from `rng` or the request")
         require(not same(drawn, drawn[1:]) and not same(drawn, draw(seed=2)), "draws the same replicate every time")
         require(same(drawn[1:], draw(start=1, size=WIDTH, width=WIDTH)), "depends on how replicates are batched")
-        require(not same(drawn, draw(scale=0.5)), "ignores the scale, so AU would be meaningless")
+        require(named.step.is_null or not same(drawn, draw(scale=0.5)), "ignores the scale, so AU would be meaningless")
 
 
 def check_distance(distance: Any, table: Any = None) -> None:
@@ -106,9 +106,11 @@ def check_linkage(linkage: Any) -> None:
         trees = []
         for condensed in (cases := np.array([pdist(points), pdist(points[::-1] ** 2), np.ones(36)])):
             given = condensed.copy()
-            trees.append(tree := checked(named.step(given), (8, 4), named.title, "a SciPy linkage matrix"))
+            trees.append(
+                tree := checked(named.step(given), (8, named.step.columns), named.title, "a SciPy linkage matrix")
+            )
             require(np.array_equal(given, condensed), "changes its input")
-            require(is_valid_linkage(np.abs(tree)), "does not give a SciPy linkage matrix")
+            require(is_valid_linkage(np.abs(tree[:, :4])), "does not give a SciPy linkage matrix")
             shape = Tree(tree)
             require((shape.size[shape.children].sum(axis=1) == tree[:, 3]).all(), "gives wrong cluster sizes")
         first = Tree(trees[0])

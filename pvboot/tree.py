@@ -12,10 +12,11 @@ class Tree:
     `order[begin[node] : begin[node] + size[node]]`.
     """
 
-    def __init__(self, linkage: Array) -> None:
+    def __init__(self, linkage: Array, leaf_heights: Array | None = None) -> None:
         self.n = n = len(linkage) + 1
         self.children = linkage[:, :2].astype(np.intp)
-        self.height = np.concatenate([np.zeros(n), linkage[:, 2]])
+        self.height = np.concatenate([np.zeros(n) if leaf_heights is None else leaf_heights, linkage[:, 2]])
+        self.unrooted = leaf_heights is not None
         self.size = np.concatenate([np.ones(n), linkage[:, 3]]).astype(np.intp)
         self.root = 2 * n - 2
         self.parent = np.full(2 * n - 1, self.root)
@@ -51,3 +52,12 @@ class Tree:
         slots[0, spans[is_right, 0]] = np.flatnonzero(is_right)
         slots[1, spans[~is_right, 1]] = np.flatnonzero(~is_right)
         return self.begin[: self.n].copy(), spans, slots
+
+
+def split_linkage(matrix: Array) -> tuple[Array, Array | None]:
+    """SciPy's four columns, and the leaves' heights if the matrix has branch lengths."""
+    if matrix.shape[1] == 4:
+        return matrix, None
+    heights = np.empty(2 * len(matrix))
+    heights[matrix[:, :2].astype(np.intp)] = matrix[:, 2:3] - matrix[:, 4:]
+    return matrix[:, :4].copy(), heights[: len(matrix) + 1]

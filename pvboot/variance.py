@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pvboot.api import Setup, as_result
+from pvboot.api import as_result
 from pvboot.engine import Engine
 from pvboot.errors import InputError
+from pvboot.job import Job
 from pvboot.options import whole_number
 from pvboot.progress import reporting
+from pvboot.setup import Setup
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +48,7 @@ def variance_test(
         raise InputError("nboot must give at least one number")
     with reporting(progress) as bar:
         setup = Setup(table, **options)
-        job, tables = setup.job(), {}
+        job, tables = setup.job(Job), {}
         seed, n_scales = job.seed, len(job.scales)
         logging.getLogger("pvboot").info("%s, %s runs, seed %s", job.describe(), runs, seed)
         with Engine(job, setup.backend, setup.n_jobs, max(sizes), bar) as engine:

@@ -1,6 +1,6 @@
 import json
 import zipfile
-from dataclasses import fields
+from dataclasses import astuple, fields
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ def assert_equal_results(first, second):
             pd.testing.assert_frame_equal(mine, theirs, check_exact=True, check_column_type=False)
         elif isinstance(mine, pd.Series):
             pd.testing.assert_series_equal(mine, theirs, check_exact=True)
-        elif field.name == "cophenetic":
-            np.testing.assert_equal(vars(mine), vars(theirs))
+        elif field.name in ("cophenetic", "consensus") and mine is not None:
+            np.testing.assert_equal(astuple(mine), astuple(theirs))
         else:
             np.testing.assert_equal(mine, theirs)
 

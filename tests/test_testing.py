@@ -14,7 +14,7 @@ BUILT_IN = [
     (kind, offer.name)
     for kind in ("resampler", "distance", "linkage")
     for offer in installed().offers(kind)
-    if offer.plugin == "builtin" and not getattr(offer.implementation, "is_null", False)
+    if offer.plugin == "builtin"
 ]
 
 

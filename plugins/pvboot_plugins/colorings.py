@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pvboot.errors import InputError, listing, warn
-from pvboot.metadata import column_of, natural_order
+from pvboot.metadata import column_of, natural_order, value_name
 from pvboot.painting import Painting
 
 UNKNOWN = "#999999"
@@ -37,16 +37,12 @@ def by_column(labels: list[str], metadata: pd.DataFrame, column: str | None = No
     is_number = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
     if is_number and not isinstance(palette, Mapping) and values.nunique() > 1:
         return _on_scale(values.to_numpy(float, na_value=np.nan), column, palette or SCALE)
-    names = [None if pd.isna(value) else _name(value) for value in values]
+    names = [None if pd.isna(value) else value_name(value) for value in values]
     present = sorted({name for name in names if name is not None}, key=lambda name: (natural_order(name), name))
     legend = _own_colors(palette, present) if isinstance(palette, Mapping) else _spread(present, palette)
     colors = [legend.get(name, UNKNOWN) if name else UNKNOWN for name in names]
     rest = "other" if set(present) - set(legend) else "no value"
     return Painting(colors, legend | ({rest: UNKNOWN} if set(names) - set(legend) else {}), column)
-
-
-def _name(value: Any) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def _color_map(name: Any) -> Any:
@@ -76,7 +72,7 @@ def _spread(names: list[str], palette: Any) -> dict[str, Any]:
 def _own_colors(palette: Mapping[Any, Any], present: list[str]) -> dict[str, Any]:
     from matplotlib.colors import is_color_like
 
-    given = {_name(value): color for value, color in palette.items()}
+    given = {value_name(value): color for value, color in palette.items()}
     if wrong := [color for color in given.values() if not is_color_like(color)]:
         raise InputError(f"palette holds {listing(wrong)}, which is not a colour")
     if unused := [name for name in given if name not in present]:

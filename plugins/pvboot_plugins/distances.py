@@ -5,6 +5,7 @@ from pvboot_plugins import metrics
 from pvboot_plugins.correlation import AbsoluteCorrelation, Correlation, Uncentered
 from pvboot_plugins.ecology import OnShares
 from pvboot_plugins.folded import Binary, Euclidean, Folded, Minkowski
+from pvboot_plugins.order import OrderDistance
 from pvboot_plugins.stylometry import CosineDelta, Delta
 
 DISTANCES: dict[str, Distance] = {
@@ -24,4 +25,5 @@ DISTANCES: dict[str, Distance] = {
     "jaccard": Binary(),
     "hellinger": OnShares(metrics.Euclidean(), "Euclidean, on the square roots of the shares.", rooted=True),
     "jensen-shannon": OnShares(metrics.JensenShannon(), "The root of the Jensen–Shannon divergence, in nats."),
+    "order": OrderDistance(),
 }

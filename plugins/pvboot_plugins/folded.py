@@ -15,6 +15,7 @@ from pvboot_plugins import layouts, metrics
 from pvboot_plugins.kernels import gram, terms
 
 MOST_DENSE_CELLS = 1 << 24
+SMALLEST_POWER = 1e-305
 GRAM_ROWS = 192
 
 
@@ -116,6 +117,14 @@ class Minkowski(Folded):
             raise InputError(f"the power must be above 0, not {power}")
         metric = metrics.Maximum() if power == math.inf else metrics.Minkowski(float(power))
         super().__init__(metric, "(Σ|x − y|^p)^(1/p). p is 2; write minkowski:3 for another.")
+
+    def observe(self, batch: Batch) -> Array:
+        distances, power = super().observe(batch).copy(), self.metric.exponent
+        if distances.min() < SMALLEST_POWER ** (1 / power):
+            gaps = Folded(metrics.Maximum(), "").observe(batch)
+            if ((gaps > 0) & (gaps < SMALLEST_POWER ** (1 / power))).any():
+                raise InputError(f"some differences vanish at the power {power:g}. Rescale them, or use maximum")
+        return distances
 
     def with_option(self, option: str) -> Self:
         try:

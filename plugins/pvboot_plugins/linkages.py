@@ -1,10 +1,11 @@
-"""The linkages of R's hclust."""
+"""The linkages of R's hclust, and tree builders of other kinds."""
 
 import numpy as np
 
 from pvboot.arrays import Array, object_count
 from pvboot.contracts import Linkage
 from pvboot_plugins.kernels import agglomerate as kernels
+from pvboot_plugins.kernels import builders
 
 
 class LanceWilliams(Linkage):
@@ -37,7 +38,34 @@ class LanceWilliams(Linkage):
         return self._run(distances, margins), margins
 
 
-LINKAGES = {
+class Builder(Linkage):
+    """A kernel that fills in the trees of a batch."""
+
+    releases_gil = True
+
+    def __init__(self, kernel_name: str, summary: str, *, unrooted: bool = False) -> None:
+        self.kernel_name, self.__doc__, self.unrooted = kernel_name, summary, unrooted
+
+    def __call__(self, condensed: Array) -> Array:
+        return self.link(np.array(condensed, float, ndmin=2))[0]
+
+    def link(self, distances: Array) -> Array:
+        trees = np.empty((len(distances), object_count(distances.shape[1]) - 1, self.columns))
+        getattr(builders, self.kernel_name)(distances, trees)
+        return trees
+
+
+class NearestUltrametric(Builder):
+    def __init__(self) -> None:
+        super().__init__("lift_to_nearest", "The ultrametric with the least largest error; single linkage's clades.")
+
+    def link(self, distances: Array) -> Array:
+        trees = LINKAGES["single"].link(distances.copy())
+        builders.lift_to_nearest(distances, trees)
+        return trees
+
+
+LINKAGES: dict[str, Linkage] = {
     "average": LanceWilliams(kernels.AVERAGE, "Mean distance between the members (UPGMA)."),
     "single": LanceWilliams(kernels.SINGLE, "Distance between the nearest members."),
     "complete": LanceWilliams(kernels.COMPLETE, "Distance between the farthest members."),
@@ -47,4 +75,8 @@ LINKAGES = {
     "ward.D2": LanceWilliams(kernels.WARD_SQUARED, "Ward's update on squared distances; SciPy's ward."),
     "centroid": LanceWilliams(kernels.CENTROID, "Centroid update on the distances as given."),
     "median": LanceWilliams(kernels.MEDIAN, "Median update on the distances as given."),
+    "nj": Builder("neighbor_joining", "Neighbor-joining, midpoint-rooted; support is for splits.", unrooted=True),
+    "diana": Builder("divide", "Top-down division by splinter groups."),
+    "incremental": Builder("insert_in_turn", "Inserts the objects one by one, in the table's order."),
+    "ultrametric": NearestUltrametric(),
 }

@@ -14,6 +14,7 @@ from pvboot.simd import lane_tag
 from pvboot.table import Table
 from pvboot_plugins.kernels.multinomial import Profiles, build_aliases, draw_counts
 from pvboot_plugins.layouts import EXACT_IN_FLOAT32
+from pvboot_plugins.permutation import Permutation
 
 MAX_TOKENS = 2**50
 NUDGE = 1 + 4 * np.finfo(float).eps  # 90 × 0.7 is 63, though in binary it falls just short
@@ -112,4 +113,4 @@ class Row(Resampler):
         return FeatureSampler(table)
 
 
-RESAMPLERS = {"intra-chunk": IntraChunk(), "intra-clade": IntraClade(), "row": Row()}
+RESAMPLERS = {"intra-chunk": IntraChunk(), "intra-clade": IntraClade(), "row": Row(), "permutation": Permutation()}

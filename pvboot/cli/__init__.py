@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from pvboot.cli.count import count
+from pvboot.cli.permute import permute
 from pvboot.cli.plot import plot
 from pvboot.cli.plugins import plugins
 from pvboot.cli.run import run
@@ -49,7 +50,7 @@ class _Echo(logging.Handler):
 
 @click.group(
     cls=_Commands,
-    commands=[run, plot, count, variance, plugins],
+    commands=[run, plot, count, permute, variance, plugins],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pvboot")

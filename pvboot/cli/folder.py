@@ -1,12 +1,14 @@
 """A command's output folder."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pvboot.errors import InputError, file_problem, listing
 
-LOCK_NAME = ".pvboot.lock"
+MEMBERS_LISTED = 100
+LOCK_NAME, STAGE_NAME = ".pvboot.lock", ".pvboot-unfinished"
 
 
 def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
@@ -17,10 +19,13 @@ def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
 
 
 @contextmanager
-def claim(folder: Path, names: Iterable[str], force: bool) -> Iterator[None]:
+def claim(folder: Path | None, names: Iterable[str], force: bool) -> Iterator[None]:
     """Before any work is done: make the folder, prove it writable, and keep other runs out of it."""
     from filelock import FileLock, Timeout
 
+    if folder is None:
+        yield
+        return
     is_new = not folder.exists()
     with ExitStack() as held:
         try:
@@ -34,6 +39,25 @@ def claim(folder: Path, names: Iterable[str], force: bool) -> Iterator[None]:
         held.callback(_unlink, folder / LOCK_NAME)
         refuse_to_replace((folder / name for name in names), force)
         yield
+
+
+@contextmanager
+def all_or_none(folder: Path, names: Iterable[str]) -> Iterator[Path]:
+    """A place in a claimed folder to write to. Only when all is written does it replace what has these `names`."""
+    stage = folder / STAGE_NAME
+    try:
+        shutil.rmtree(stage, ignore_errors=True)  # left by a run that was killed
+        stage.mkdir()
+        yield stage
+        for name in names:
+            if (stage / name).exists():
+                (stage / name).replace(folder / name)
+            else:  # an earlier run's would be taken for this one's
+                (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise file_problem("write to", folder, error) from error
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
 
 
 def _unlink(path: Path) -> None:

@@ -12,7 +12,7 @@ from pvboot.cli.looks import Looks, looks, with_metadata
 from pvboot.errors import InputError
 from pvboot.files import require_writable
 
-KINDS = ("tree", "fit", "errors", "cophenetic")
+KINDS = ("tree", "fit", "errors", "cophenetic", "consensus")
 
 
 @click.command()
@@ -53,6 +53,10 @@ def plot(
         if edge is None:
             raise InputError("--kind fit needs --edge")
         result.plot_fit(edge, output, **simple)
+    elif kind == "consensus":
+        if result.consensus is None:
+            raise InputError("this run has no consensus tree; run it with --consensus")
+        result.consensus.plot(output, sideways=options["sideways"], **simple)
     elif kind == "errors":
         result.plot_errors(output, **simple)
     else:

@@ -6,13 +6,15 @@ from typing import Any
 import click
 
 from pvboot.cli import flags
-from pvboot.cli.folder import claim, refuse_to_replace
+from pvboot.cli.folder import MEMBERS_LISTED, all_or_none, claim, refuse_to_replace
 from pvboot.cli.looks import Looks, looks, with_metadata
+from pvboot.cli.permute import FILES as PERMUTATION_FILES
+from pvboot.cli.permute import report as report_permutation
 from pvboot.errors import InputError
 
 FILES = ("result.pvboot", "edges.tsv", "counts.tsv", "tree.nwk", "dendrogram.png", "cophenetic.png", "report.html")
 OWN_CHECKPOINT = "checkpoint.pvboot"
-MEMBERS_LISTED = 100
+SOMETIMES = ("affinity.tsv", "wandering.tsv", "consensus.nwk", "consensus.png")
 
 
 @click.command()
@@ -24,6 +26,10 @@ MEMBERS_LISTED = 100
 @flags.flag("--nboot", type=int, help="Replicates at each scale.  [default: 10000; with --precision, a cap of 100000]")
 @flags.flag("--precision", type=float, help="Run until AU's standard errors are within this, such as 0.01.")
 @flags.flag("--checkpoint", type=flags.FILE, metavar="FILE", help="Keep progress here, and go on from it.")
+@flags.flag("--groups", metavar="COLUMN", help="Metadata that names some objects' groups: where do the others belong?")
+@flags.flag("--sources", metavar="COLUMN", help="With --groups: ignore neighbours that agree in this metadata.")
+@flags.flag("--transfer", is_flag=True, help="Also measure how nearly clades recur, and build the consensus tree.")
+@flags.flag("--consensus", is_flag=True, help="Also build the majority-rule consensus tree.")
 @flags.running
 @flags.alpha
 @flags.confidence
@@ -43,17 +49,24 @@ def run(
     """Cluster TABLE and measure the support for every clade."""
     from pvboot.api import bootstrap
     from pvboot.checkpoint import Checkpoint
+    from pvboot.lifting import resolve
     from pvboot.reading import read_mapping
 
+    if resolve("resampler", options["resample"]).step.is_null:
+        with claim(output, PERMUTATION_FILES, force):
+            report_permutation(bootstrap(table(), clades=clades, checkpoint=checkpoint, **options), output)
+        return
     with claim(output, (), force):
         saved = Checkpoint(checkpoint or output / OWN_CHECKPOINT, not checkpoint, force and not checkpoint)
         if not _continues(saved, output):
-            refuse_to_replace((output / name for name in FILES), force)
+            refuse_to_replace((output / name for name in FILES + SOMETIMES), force)
         data = with_metadata(table(), metadata)
         picture = looks.for_plot(data)
+        options["transfer"] |= "transfer" in picture["values"]
         try:
             result = bootstrap(data, clades=clades and read_mapping(clades, data.labels), checkpoint=saved, **options)
-            _write(result, output, alpha, confidence, picture)
+            with all_or_none(output, FILES + SOMETIMES) as stage:
+                _write(result, stage, alpha, confidence, picture)
         except KeyboardInterrupt:
             if saved.path.exists():
                 click.echo(f"\nThe work so far is in {saved.path}. Run the same command again to resume.", err=True)
@@ -61,7 +74,7 @@ def run(
         if saved.temporary:
             saved.path.unlink(missing_ok=True)
     click.echo(result.summary(alpha, confidence=confidence))
-    click.echo(f"Wrote to {output}: {', '.join(FILES)}")
+    click.echo(f"Wrote to {output}: {', '.join(name for name in FILES + SOMETIMES if (output / name).exists())}")
 
 
 def _continues(saved: Any, output: Path) -> bool:
@@ -91,3 +104,10 @@ def _write(result: Any, output: Path, alpha: float, confidence: float, picture: 
     result.cophenetic.plot(output / "cophenetic.png", confidence=confidence)
     shared = {name: picture[name] for name in ("coloring", "title")}
     result.report(output / "report.html", alpha=alpha, confidence=confidence, **shared)
+    if result.affinity is not None:
+        write_frame(output / "affinity.tsv", result.affinity.assign(**{"(own group)": result.settings["groups"]}))
+    if result.wandering is not None:
+        write_frame(output / "wandering.tsv", result.wandering.sort_values(ascending=False).to_frame())
+    if result.consensus is not None:
+        write_text(output / "consensus.nwk", result.consensus.to_newick() + "\n")
+        result.consensus.plot(output / "consensus.png", sideways=picture["sideways"])

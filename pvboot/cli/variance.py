@@ -27,13 +27,11 @@ def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[i
 @flags.running
 def variance(table: Any, output: Path | None, force: bool, clades: Path | None, **options: Any) -> None:
     """Measure how much AU and BP vary between runs on TABLE."""
-    from contextlib import nullcontext
-
     from pvboot.exports import write_frame
     from pvboot.reading import read_mapping
     from pvboot.variance import variance_test
 
-    with claim(output, FILES, force) if output else nullcontext():
+    with claim(output, FILES, force):
         data = table()
         test = variance_test(data, clades=clades and read_mapping(clades, data.labels), **options)
         click.echo(

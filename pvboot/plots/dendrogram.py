@@ -19,8 +19,9 @@ from pvboot.plots.canvas import DPI, GREY, PLAIN, POINTS, RED, finish, new_figur
 from pvboot.plots.drawing import Drawing, Style
 from pvboot.plots.legend import add_key, add_legend, legend_width
 from pvboot.result import Result
+from pvboot.tree import Tree
 
-VALUES = ("au", "bp", "si", "edge")
+VALUES = ("au", "bp", "si", "transfer", "edge")
 COLLAPSE_ABOVE = 1500  # leaves
 TIPS_ON_A_PAGE = 70
 ALL_FIGURES_UP_TO = 100  # leaves; beyond that, of figures that would overlap only the best supported is drawn
@@ -51,7 +52,7 @@ def plot_dendrogram(
 
     Args:
         ax: Draw here instead of on a new figure.
-        values: Any of "au", "bp", "si" (in percent) and "edge" (its number).
+        values: Up to four of "au", "bp", "si", "transfer" (in percent) and "edge" (its number).
         alpha, mark: Clades that `result.pick(alpha)` gives get a "box", an "underline" or, with None, nothing.
         labels: Replacements, by old label or one for each object.
         size: (width, height) in pixels. Either may be None; the default follows the tree.
@@ -64,6 +65,8 @@ def plot_dendrogram(
     """
     style, tree = style or Style(), result.tree
     values = as_values(values)
+    if "transfer" in values and "transfer" not in result.edges:
+        raise InputError("this run has no transfer support; run it with transfer=True (--transfer)")
     require_choice("mark", mark or "none", ("box", "underline", "none"))
     centre = None if around is None else leaf_of(result, around)
     painting = paint(
@@ -79,16 +82,15 @@ def plot_dendrogram(
     # Highlights alone leave the rest one colour, which is no reason to hide it.
     is_coloured = painting is not None and not set(painting) <= {INK, HIGHLIGHT}
     view = _view(result, centre, neighbours, collapse, pure, is_coloured)
-    names = _tip_names(result, view, labels, colors)
+    names = tip_names(tree, _replaced(result.labels, labels), view, colors)
     picked = [] if mark in (None, "none") else [result.node(edge) for edge in result.pick(alpha)]
 
     if ax is None:
-        ax, label_size = _fitted_axes(path, size, names, style, values, sideways, title, painting)
+        ax, label_size = fitted_axes(path, size, names, style, bool(values), sideways, title, painting)
     else:
         label_size = style.label_size
     drawing = Drawing(ax, view, style, sideways)
     ax.pvboot_drawing = drawing  # type: ignore[attr-defined]
-    label_size = min(label_size, drawing.pitch / 1.15)
     drawing.branches(colors)
     tip_colors = [INK] * len(names) if colors is None else colors[view.tips]
     drawing.labels(names, list(map(cache(_legible), tip_colors)), label_size)
@@ -99,25 +101,34 @@ def plot_dendrogram(
     drawing.values(nodes, [_figures(result, nodes, value, style) for value in values])
     drawing.mark(picked, str(mark))
 
-    key = [("edge number" if v == "edge" else f"{v.upper()} %", style.value_colors[v]) for v in values]
+    key = [
+        ("edge number" if v == "edge" else f"{v.upper() if len(v) == 2 else v} %", style.value_colors[v])
+        for v in values
+    ]
     if {"au", "si"} & set(values) and not result.edges["reliable"].to_numpy()[nodes - tree.n].all():
         key.append(("? unreliable", GREY))
     if np.isfinite(view.position[picked]).any():
         key.append((f"{'boxed' if mark == 'box' else 'underlined'}: AU ≥ {alpha:g}", RED))
-    if key := key + ([(style.caption, INK)] if style.caption else []):
+    add_heading(ax, key + ([(style.caption, INK)] if style.caption else []), title)
+    if painting:
+        offset = widest(names, min(label_size, drawing.pitch / 1.15)) + 10 if sideways else 0
+        add_legend(ax, painting, ax.bbox.height * POINTS / ax.figure.dpi, offset)
+    return finish(ax, path)
+
+
+def add_heading(ax: Axes, key: list[tuple[str, Any]], title: str | None) -> None:
+    if key:
         add_key(ax, key, 9)
     if title:
         ax.set_title(title, loc="left", pad=22, size=13, **PLAIN)
-    if painting:
-        offset = widest(names, label_size) + 10 if sideways else 0
-        add_legend(ax, painting, ax.bbox.height * POINTS / ax.figure.dpi, offset)
-    return finish(ax, path)
 
 
 def as_values(values: Any) -> list[str]:
     values = [values] if isinstance(values, str) else list(dict.fromkeys(values or ()))
     for value in values:
         require_choice("values", value, VALUES)
+    if len(values) > 4:
+        raise InputError("there is room for four values at a clade")
     return list(values)
 
 
@@ -139,12 +150,12 @@ def _view(
     return views.collapsed(result.tree, n_tips, pure, keep_pure=is_coloured)
 
 
-def _tip_names(result: Result, view: views.View, replacements: Any, colors: Array | None) -> list[str]:
-    names, tree = result.labels, result.tree
-    if replacements is not None:
-        given = by_label("labels", replacements, names)
-        names = [old if new is None else str(new) for old, new in zip(names, given, strict=True)]
+def _replaced(labels: list[str], replacements: Any) -> list[str]:
+    given = [None] * len(labels) if replacements is None else by_label("labels", replacements, labels)
+    return [old if new is None else str(new) for old, new in zip(labels, given, strict=True)]
 
+
+def tip_names(tree: Tree, names: list[str], view: views.View, colors: Array | None) -> list[str]:
     def wedge_name(node: int) -> str:
         """After the member of the rarest colour, which is what makes a wedge mixed."""
         leaves = tree.leaves(node)
@@ -176,12 +187,12 @@ def _figures(result: Result, nodes: Array, value: str, style: Style) -> tuple[Ar
     return np.array(texts), colors
 
 
-def _fitted_axes(
+def fitted_axes(
     path: PathLike | None,
     size: Any,
     names: list[str],
     style: Style,
-    values: list[str],
+    with_values: bool,
     sideways: bool,
     title: str | None,
     painting: Painting | None,
@@ -189,7 +200,7 @@ def _fitted_axes(
     """An Axes with margins for the labels, keys and title, and the size at which the labels fit. In points."""
     n, scale = len(names), DPI / POINTS
     pitch = style.label_size * 1.3
-    if values:
+    if with_values:
         pitch = max(pitch, style.value_size * (2.5 if sideways else 3.1 if n <= 200 else 2.2))
     length, depth = max(n * pitch, 260 if sideways else 440), 300 + 4 * min(n, 100)
     inner_width, inner_height = (depth + 120, length) if sideways else (length, depth)

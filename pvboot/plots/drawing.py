@@ -25,7 +25,9 @@ class Style:
 
     label_size: float = 9.0
     value_size: float = 7.0
-    value_colors: Mapping[str, Any] = field(default_factory=lambda: {"au": RED, "bp": GREEN, "si": BLUE, "edge": GREY})
+    value_colors: Mapping[str, Any] = field(
+        default_factory=lambda: {"au": RED, "bp": GREEN, "si": BLUE, "transfer": "#882288", "edge": GREY}
+    )
     label_font: Mapping[str, Any] = field(default_factory=dict)
     value_font: Mapping[str, Any] = field(default_factory=dict)
     line_color: Any = INK
@@ -67,6 +69,12 @@ class Drawing:
         elbows = np.stack([self._at(nodes), self._at(nodes, view.height[parents]), self._at(parents)], axis=1)
         lines = LineCollection(list(elbows), colors=rgba, linewidths=width, linestyles=style.line_style)
         self.ax.add_collection(lines, autolim=False)
+        if view.tree.unrooted:  # dotted lines lead from the leaves to their labels
+            leaves = view.tips[view.tips < view.tree.n]
+            guides = list(np.stack([self._at(leaves), self._at(leaves, view.floor)], axis=1))
+            self.ax.add_collection(
+                LineCollection(guides, colors=GREY, linewidths=width / 2, linestyles=":"), autolim=False
+            )
         if len(wedges := view.wedges):
             corners = [self._at(wedges), self._at(wedges, view.floor, -0.42), self._at(wedges, view.floor, 0.42)]
             fill = to_rgba_array([GREY] if colors is None else colors[wedges])
@@ -74,7 +82,7 @@ class Drawing:
             self.ax.add_collection(shapes, autolim=False)
 
     def labels(self, texts: Sequence[str], colors: Sequence[Any], size: float) -> None:
-        points = self._at(self.view.tips, self.view.floor)
+        points, size = self._at(self.view.tips, self.view.floor), min(size, self.pitch / 1.15)
         place: Any = {"ha": "left", "va": "center"} if self.sideways else {"ha": "center", "va": "top", "rotation": 90}
         beyond = shifted(self.ax, *((5, 0) if self.sideways else (0, -5)))
         if size >= SMALLEST_FONT:

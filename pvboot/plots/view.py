@@ -27,11 +27,12 @@ class View:
         for node, (left, right) in zip(self.inner.tolist(), self.children.tolist(), strict=True):
             self.position[node] = (self.position[left] + self.position[right]) / 2
             self.first[node], self.last[node] = self.first[left], self.last[right]
-        low, high = tree.height[self.clades].min(), tree.height[self.clades].max()
+        heights = tree.height[np.union1d(self.clades, self.tips) if tree.unrooted else self.clades]
+        low, high = heights.min(), heights.max()
         self.span = (high - low) or abs(high) or 1.0
         # Merges often crowd far above 0, so the leaves end just below the lowest one.
         self.floor, self.top = low - (0.12 if len(self.wedges) else 0.06) * self.span, high + 0.05 * self.span
-        self.height = np.concatenate([np.full(tree.n, self.floor), tree.height[tree.n :]])
+        self.height = tree.height if tree.unrooted else np.r_[np.full(tree.n, self.floor), tree.height[tree.n :]]
 
 
 def whole(tree: Tree) -> View:

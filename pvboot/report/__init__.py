@@ -95,6 +95,8 @@ def write_report(
         references=REFERENCES,
         cophenetic=result.cophenetic.describe(confidence),
         doubts=result.doubts.value_counts(),
+        placements=None if result.affinity is None else result.placements().fillna(""),
+        wandering=None if result.wandering is None else result.wandering[result.wandering > 0].nlargest(20),
         painting=painting,
         scale=_color_scale(painting),
         style=files(__name__).joinpath("report.css").read_text("utf-8"),

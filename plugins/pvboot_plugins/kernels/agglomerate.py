@@ -96,7 +96,7 @@ def all_finite(values: Array, start: int, stop: int) -> bool:
         zeros += load(values, start, EIGHT) * 0.0
         start += 8
     for at in range(start, stop):
-        zeros += values[uintp(at)] * 0.0
+        zeros += lane(load(values, at, ONE), 0) * 0.0
     return not any_lane(zeros != 0.0)
 
 

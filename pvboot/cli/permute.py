@@ -1,0 +1,48 @@
+"""`pvboot permute`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pvboot.cli import flags
+from pvboot.cli.flags import flag
+from pvboot.cli.folder import MEMBERS_LISTED, all_or_none, claim
+
+FILES = ("permutation.tsv", "permutation-null.tsv", "permutation.png", "permutation-cophenetic.png")
+
+
+@click.command()
+@flags.table
+@flag("-o", "--output", type=flags.FILE, metavar="DIR", help="Also write the tables and pictures here.")
+@flags.force
+@flag("--null", type=click.Choice(["tokens", "values"]), help="What is shuffled.  [default: tokens for counts]")
+@flags.clustering
+@flag("--nperm", type=int, default=999, help="Shuffles for each clade.")
+@flag("--alpha", type=flags.SHARE, default=0.05, help="The family-wise error rate.")
+@flag("--by-clade/--whole-only", default=True, help="Whether to go on into the clades.")
+@flags.running
+def permute(table: Any, output: Path | None, force: bool, **options: Any) -> None:
+    """Test whether TABLE has any structure, and in which clades."""
+    from pvboot.permutation import permutation_test
+
+    with claim(output, FILES, force):
+        report(permutation_test(table(), **options), output)
+
+
+def report(test: Any, output: Path | None) -> None:
+    import pandas as pd
+
+    from pvboot.exports import write_frame
+
+    click.echo(test.summary())
+    if not output:
+        return
+    with all_or_none(output, FILES) as stage:
+        members = [test.name_members(edge, MEMBERS_LISTED) for edge in test.edges.index]
+        write_frame(stage / FILES[0], test.edges.assign(members=members))
+        null = pd.DataFrame({"statistic": test.null_statistics, "cophenetic": test.cophenetic.by_scale[0]})
+        write_frame(stage / FILES[1], null.rename_axis("shuffle"))
+        test.plot(stage / FILES[2])
+        test.cophenetic.plot(stage / FILES[3], title="Cophenetic correlation of shuffled tables")
+    click.echo(f"Wrote to {output}: {', '.join(FILES)}")

@@ -1,0 +1,49 @@
+"""A tree with one text at each clade: the consensus tree, and the p-values of a permutation test."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from pvboot.files import PathLike
+from pvboot.painting import INK
+from pvboot.plots import view as views
+from pvboot.plots.canvas import BLUE, finish
+from pvboot.plots.dendrogram import COLLAPSE_ABOVE, TIPS_ON_A_PAGE, add_heading, fitted_axes, tip_names
+from pvboot.plots.drawing import Drawing, Style
+from pvboot.tree import Tree
+
+
+def plot_annotated(
+    tree: Tree,
+    labels: list[str],
+    texts: Sequence[str | None],
+    key: str,
+    path: PathLike | None = None,
+    *,
+    boxed: Sequence[int] = (),
+    with_heights: bool = True,
+    ax: Axes | None = None,
+    title: str | None = None,
+    sideways: bool = False,
+    size: Any = None,
+) -> Axes:
+    """`texts` has one entry an edge; `boxed` are nodes."""
+    fits = tree.n <= COLLAPSE_ABOVE or size is not None
+    view = views.whole(tree) if fits else views.collapsed(tree, TIPS_ON_A_PAGE, None, keep_pure=False)
+    names, style = tip_names(tree, labels, view, None), Style()
+    ax, label_size = (
+        (ax, style.label_size) if ax else fitted_axes(path, size, names, style, True, sideways, title, None)
+    )
+    drawing = Drawing(ax, view, style, sideways)
+    drawing.branches(None)
+    drawing.labels(names, [INK] * len(names), label_size)
+    nodes = drawing.uncrowded(np.array([node for node in view.clades[::-1] if texts[node - tree.n]], np.intp), 1)
+    drawing.values(nodes, [(np.array([texts[node - tree.n] for node in nodes]), np.full(len(nodes), BLUE))])
+    drawing.mark(boxed, "box")
+    if not with_heights:
+        (ax.xaxis if sideways else ax.yaxis).set_visible(False)
+        ax.spines[:].set_visible(False)
+    add_heading(ax, [(key, BLUE)], title)
+    return finish(ax, path)
