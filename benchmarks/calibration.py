@@ -1,7 +1,8 @@
 """How often a clade that reaches 0.95 is false, and how many true clades reach it, on data with a known tree.
 
-A clade is true if the generating tree has it. Where several objects share one distribution, no grouping
-among them is true. Prints Markdown tables. Usage: calibration.py [TRIALS]
+A clade is true if endless data would give it: the generating tree's for sites, and that of the authors' true
+word distributions for texts. No grouping among one author's chunks is true.
+ Prints Markdown tables. Usage: calibration.py [TRIALS]
 """
 
 import sys
@@ -10,6 +11,7 @@ import warnings
 import joblib
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import linkage
 
 import pvboot
 
@@ -49,10 +51,12 @@ def texts(rng, authors: int, each: int, lengths: tuple[int, int], burst: float =
         weight = 0.3 * np.sqrt(time)
         return (1 - weight) * shares + weight * new / new.sum()
 
-    styles, clades = evolve(rng, authors, zipf / zipf.sum(), mix) if authors > 1 else ([zipf / zipf.sum()], set())
+    styles = evolve(rng, authors, zipf / zipf.sum(), mix)[0] if authors > 1 else [zipf / zipf.sum()]
     shares = [mix(style, burst) for style in styles for _ in range(each)]
     tokens = np.exp(rng.uniform(*np.log(lengths), authors * each)).astype(int)
-    clades |= {frozenset([author]) for author in range(authors)}
+    clades = [frozenset([author]) for author in range(authors)]
+    for left, right in linkage(styles, "average")[:, :2].astype(int) if authors > 1 else ():
+        clades.append(clades[left] | clades[right])
     true = {frozenset(author * each + k for author in clade for k in range(each)) for clade in clades}
     return rng.multinomial(tokens, np.array(shares)), true
 
@@ -65,8 +69,8 @@ SETTINGS = {
     "12 authors, 5,000 words": (lambda rng: texts(rng, 12, 1, (5000, 5000)), {}),
     "4 authors × 5 chunks of 2,000": (lambda rng: texts(rng, 4, 5, (2000, 2000)), {}),
     "The same, 500 to 8,000 words": (lambda rng: texts(rng, 4, 5, (500, 8000)), {}),
-    "The same, with topics": (lambda rng: texts(rng, 4, 5, (2000, 2000), 1), {}),
-    "With topics, row resampling": (lambda rng: texts(rng, 4, 5, (2000, 2000), 1), {"resample": "row"}),
+    "The same, with topics": (lambda rng: texts(rng, 4, 5, (2000, 2000), 0.15), {}),
+    "With topics, row resampling": (lambda rng: texts(rng, 4, 5, (2000, 2000), 0.15), {"resample": "row"}),
     "One author, 20 chunks": (lambda rng: texts(rng, 1, 20, (2000, 2000)), {}),
 }
 
@@ -91,11 +95,16 @@ def support(trials: int) -> None:
         "BP": lambda e: e.bp >= 0.95,
         "pick": lambda e: e.picked,
     }
-    print("| Data | " + " | ".join(f"{rule}: false | found" for rule in rules) + " |\n" + "|---" * 9 + "|")
+    print(
+        "| Data | False clades with AU ≥ 0.95 | "
+        + " | ".join(f"{rule}: false | found" for rule in rules)
+        + " |\n"
+        + "|---" * 10
+        + "|"
+    )
     for name in SETTINGS:
         edges = pd.concat(joblib.Parallel(-1)(joblib.delayed(support_trial)(name, seed) for seed in range(trials)))
-        edges.to_pickle(f"/tmp/cal{list(SETTINGS).index(name)}.pkl")
-        cells = []
+        cells = [f"{(edges.au[~edges.true] >= 0.95).mean():.1%}"]
         for rule in rules.values():
             passed, existing = edges[rule(edges)], edges.existing.sum()
             false = f"{(~passed.true).mean():.1%}" if existing and len(passed) else f"{len(passed) / trials:.2f} a tree"
@@ -144,6 +153,6 @@ def permutation(trials: int) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", pvboot.PvbootWarning)
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 300
     support(count)
     permutation(2 * count)

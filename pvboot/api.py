@@ -1,6 +1,7 @@
 """`bootstrap`: checks the options, runs the engine and builds the result."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -119,9 +120,10 @@ def bootstrap(
         log.info("%s, %s scales × %s replicates, seed %s", job.describe(), len(job.scales), size, job.seed)
         with Engine(job, backend, setup.n_jobs, nboot, bar, saved) as engine:
             companions.join(job)
+            made_by_length = job.made_by_length()
             totals = _run(engine, nboot, precision)
     _report_gaps(job, totals)
-    return companions.add_to(as_result(job, totals, settings), totals)
+    return companions.add_to(replace(as_result(job, totals, settings), made_by_length=made_by_length), totals)
 
 
 def _run(engine: Engine, nboot: int, precision: float | None) -> Totals:

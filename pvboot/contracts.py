@@ -62,6 +62,13 @@ class Distance(Step, ABC):
         """The distances of the table itself, which comes as a batch of one."""
         return self(batch.replicate(0))
 
+    def at_equal_lengths(self, distances: Array, noise: Array) -> Array | None:
+        """The observed distances as they would be if all objects were equally long; None if that is not known.
+
+        `noise` is each object's sampling variance, summed over its relative frequencies.
+        """
+        return None
+
     def measure(self, batch: Batch) -> Array:
         """Distances `[replicate, pair]`."""
         distances = batch.request.workspace.empty("distances", (len(batch), pair_count(batch.n_objects)))

@@ -23,6 +23,7 @@ from pvboot.unrooted import correlate_paths, count_splits
 BATCH_BYTES = 8 << 20  # about what stays in a core's share of the cache
 GROUP_BYTES = 256 << 20  # above this for a group of lanes, replicates go one at a time
 MAX_BATCH = 2048
+EVEN = 1.1  # lengths within this ratio count as equal
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,23 @@ class Job:
     def _correlate(self, trees: Array, distances: Array, moments: tuple[float, float], out: Array) -> Array:
         (correlate_paths if self.linkage.step.unrooted else correlate_trees)(trees, distances, *moments, out)
         return out
+
+    def made_by_length(self) -> list[int]:
+        """The edges that the tree would lack if all objects were equally long.
+
+        Noise pushes a short chunk away from all others, so long chunks cluster, and do so in every replicate.
+        """
+        lengths = self.source.totals
+        if self.transform != "relative" or not self.source.holds_counts or lengths.max() <= EVEN * lengths.min():
+            return []
+        counts = self.source.csr if self.kept is None else self.source.csr[:, self.kept]
+        noise = (counts.sum(axis=1) / lengths - counts.power(2).sum(axis=1) / lengths**2) / np.maximum(lengths - 1, 1)
+        with blame(self.distance.title):
+            evened = self.distance.step.at_equal_lengths(self.distances, noise)
+        hits = np.zeros(len(self.tree), np.int64)
+        if evened is None or not self._count(self.link(evened[None]), hits):
+            return []
+        return (np.flatnonzero(hits == 0) + 1).tolist()
 
     def own_correlation(self, tree: Array, distances: Array) -> float:
         """The cophenetic correlation of a tree with the distances that it was built from."""

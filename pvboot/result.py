@@ -1,6 +1,6 @@
 """What a bootstrap returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MEASURES = ("au", "bp", "si")
+SI_SLACK = 4  # 1 − SI is about twice 1 − AU where the clade was not a lucky choice; docs/trust.md has the study
 NEARLY_RECURS = 0.7
 
 
@@ -40,6 +41,8 @@ class Result(Clades):
     cophenetic: Cophenetic
     settings: dict[str, Any]
     metadata: pd.DataFrame
+    made_by_length: list[int] = field(default_factory=list)
+    """Edges that the tree would lack if all objects were equally long. Known for the Euclidean distance."""
     affinity: pd.DataFrame | None = None
     """With `groups`: object × group, the mean share of each group among an object's nearest labelled company."""
     wandering: pd.Series | None = None
@@ -107,17 +110,29 @@ class Result(Clades):
             raise InputError("this run had no groups")
         return placements(self.affinity, self.settings["groups"])
 
-    def pick(self, alpha: float = 0.95, *, by: str = "au", nested: bool = False) -> list[int]:
-        """The reliable edges, other than the root, whose support reaches `alpha`.
+    def held_back(self, alpha: float = 0.95) -> pd.Series:
+        """The reliable edges whose AU reaches `alpha` but which are too often false to pick, each with the reason."""
+        least_si, edges = 1 - SI_SLACK * (1 - alpha), self.edges.loc[self.pick(alpha, by="au", nested=True)]
+        causes = {
+            "the objects' unequal lengths may have made it": edges.index.isin(self.made_by_length),
+            f"SI is under {least_si:.3g}": (edges["si"] < least_si).to_numpy(),
+        }
+        reasons = pd.Series(np.select(list(causes.values()), list(causes), ""), edges.index)
+        return reasons[reasons != ""]
 
-        As with pvclust's pvpick, a clade inside a picked one is left out unless `nested` is true.
+    def pick(self, alpha: float = 0.95, *, by: str | None = None, nested: bool = False) -> list[int]:
+        """The supported edges: reliable, not the root, with AU of at least `alpha`, and not `held_back`.
+
+        With `by` ("au", "bp" or "si"), a reliable edge needs only that value to reach `alpha`. As with pvclust's
+        pvpick, a clade inside a picked one is left out unless `nested` is true.
         """
         require_share("alpha", alpha)
-        require_choice("by", by, MEASURES)
-        reaches = self.edges[by] >= alpha
+        require_choice("by", by or "au", MEASURES)
         # A run with too few scales for AU still measures BP.
         trusted = self.edges["reliable"] | self.edges["au"].isna()
-        chosen = np.array(reaches & trusted)
+        chosen = np.array((self.edges[by or "au"] >= alpha) & trusted)
+        if by is None:
+            chosen[self.held_back(alpha).index - 1] = False
         chosen[-1] = False
         return (np.flatnonzero(chosen if nested else self.tree.outermost(chosen)) + 1).tolist()
 
@@ -132,10 +147,10 @@ class Result(Clades):
             lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self.name_members(edge)}")
         if len(picked) > limit:
             lines.append(f"    and {len(picked) - limit:,} smaller ones")
-        if len(self.doubts):
-            lines.append(f"{len(self.doubts):,} edges are unreliable and never count as supported:")
-        for reason, group in self.doubts.groupby(self.doubts):
-            lines.append(f"    {reason}: edge {listing(group.index, 12, quote=False)}")
+        for title, reasons in {"Held back despite their AU": self.held_back(alpha), "Unreliable": self.doubts}.items():
+            lines += [f"{title} ({len(reasons):,}):"] * bool(len(reasons))
+            for reason, group in reasons.groupby(reasons):
+                lines.append(f"    {reason}: edge {listing(group.index, 12, quote=False)}")
         lines += self._companion_lines(limit)
         if precision := self.settings.get("precision"):
             left = f"edge {listing(self.open_edges, 12, quote=False)}" if self.open_edges else "none"

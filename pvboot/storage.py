@@ -24,6 +24,7 @@ def save(result: Result, path: PathLike) -> None:
     header = {
         "settings": result.settings,
         "labels": result.labels,
+        "made_by_length": result.made_by_length,
         "doubts": list(result.doubts.items()),
         "metadata": {str(name): _cells(column) for name, column in result.metadata.items()},
     }
@@ -67,7 +68,7 @@ def load(path: PathLike) -> Result:
         columns = {name.removeprefix("edges/"): array for name, array in arrays.items() if name.startswith("edges/")}
         edges = pd.DataFrame(columns, result.edges.index)
         doubts = pd.Series(dict(header["doubts"]), edges.index, result.doubts.dtype, "doubt")[~edges["reliable"]]
-        parts: dict[str, Any] = {"edges": edges, "doubts": doubts}
+        parts: dict[str, Any] = {"edges": edges, "doubts": doubts, "made_by_length": header["made_by_length"]}
         if "affinity" in arrays:
             parts["affinity"] = pd.DataFrame(
                 arrays["affinity"], labels, pd.Index(header["affinity_groups"], name="group")

@@ -83,10 +83,10 @@ def test_labels_are_neither_clipped_nor_overlapping(tmp_path, n, sideways):
 
 def test_figures_marks_and_the_callers_axes(result, pyplot):
     ax = pyplot.subplot()
-    assert result.plot(ax=ax, values=["si", "edge"], alpha=0.8, labels={"Alder1": "first"}) is ax
+    assert result.plot(ax=ax, values=["si", "edge"], alpha=0.6, labels={"Alder1": "first"}) is ax
     edges = result.edges[:-1]
     assert {"first", *map(str, edges.index), *(f"{si * 100:.0f}" for si in edges.si[edges.reliable])} <= set(shown(ax))
-    assert len(ax.patches) == len(result.plot(alpha=0.8, mark="underline").lines) == len(result.pick(0.8)) > 0
+    assert len(ax.patches) == len(result.plot(alpha=0.6, mark="underline").lines) == len(result.pick(0.6)) > 0
 
 
 def test_an_unreliable_edge_is_marked_and_not_boxed(words, tmp_path):

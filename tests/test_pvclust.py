@@ -140,7 +140,7 @@ def test_results_cross_the_bridge_both_ways(r, result, tmp_path):
     r.assign("x", compat.to_r(result))
     r("""pdf(NULL); library(pvclust); plot(x); pvrect(x, 0.8); msplot(x, edges = 1); seplot(x); capture.output(print(x))
          suppressMessages(library(dendextend)); plot(pvclust_show_signif(as.dendrogram(x), x)); dev.off()""")
-    assert list(r("pvpick(x, 0.8)$edges")) == result.pick(0.8)
+    assert list(r("pvpick(x, 0.8)$edges")) == result.pick(0.8, by="au")
     assert list(r("ape::as.phylo(x$hclust)$tip.label")) == result.labels
     back = compat.from_r(r("x"))
     pd.testing.assert_frame_equal(back.edges, result.edges)

@@ -42,7 +42,7 @@ def test_pick_gives_the_outermost_supported_clades(result):
     supported = [edge for edge in edges.index if edges.au[edge] >= 0.7 and edges.reliable[edge]]
     sets = {edge: set(result.members(edge)) for edge in supported}
     outermost = [edge for edge in supported if not any(sets[edge] < other for other in sets.values())]
-    assert result.pick(0.7, nested=True) == supported != outermost == result.pick(0.7)
+    assert result.pick(0.7, by="au", nested=True) == supported != outermost == result.pick(0.7, by="au")
 
 
 @pytest.mark.parametrize(
@@ -107,3 +107,25 @@ def test_cophenetic_summary(result):
     golden = json.loads((MADE / "golden/words_default.json").read_text())["cophenetic"]
     assert figures["original"] == pytest.approx(golden["original"], abs=1e-13)
     assert figures["mean"] == pytest.approx(golden["mean"], abs=5 * golden["sd"] / np.sqrt(golden["n"]))
+
+
+def test_the_default_pick_holds_back_clades_of_long_chunks_from_one_author():
+    rng, shares = np.random.default_rng(0), 1 / np.arange(1, 301)
+    lengths, by_au, by_default = np.geomspace(300, 10_000, 12).astype(int), 0, 0
+    for seed in range(10):
+        result = pvboot.bootstrap(rng.multinomial(lengths, shares / shares.sum()), nboot=1000, seed=seed)
+        by_au, by_default = by_au + len(result.pick(by="au", nested=True)), by_default + len(result.pick(nested=True))
+        assert set(result.held_back().index) == set(result.pick(by="au", nested=True)) - set(result.pick(nested=True))
+    assert by_default < by_au / 4
+
+
+def test_made_by_length_against_a_naive_twin(words, result):
+    shares = words.values / words.totals[:, None]
+    noise = (shares * (1 - shares)).sum(axis=1) / (words.totals - 1)
+    evened = [
+        np.sqrt(((shares[i] - shares[j]) ** 2).sum() - noise[i] - noise[j] + 2 * noise.mean())
+        for i, j in zip(*np.triu_indices(10, 1), strict=True)
+    ]
+    remaining = clades_of(hierarchy.linkage(evened, "average"))
+    lost = [edge for edge, clade in enumerate(clades_of(result.linkage), 1) if clade not in remaining]
+    assert result.made_by_length == lost != []

@@ -84,6 +84,13 @@ class Euclidean(Folded):
     def __init__(self) -> None:
         super().__init__(metrics.Euclidean(), "√Σ(x − y)².")
 
+    def at_equal_lengths(self, distances: Array, noise: Array) -> Array:
+        """Each object's noise adds to its squared distances; give all the mean noise instead."""
+        squares, excess, start = distances * distances, noise - noise.mean(), 0
+        for i in range(len(noise) - 1):
+            squares[start : (start := start + len(noise) - 1 - i)] -= excess[i] + excess[i + 1 :]
+        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         cells = layouts.as_cells(batch, even_if_dense=True)
         if cells is None and isinstance(batch, CellBatch) and batch.counts.dtype == np.float32:

@@ -108,7 +108,7 @@ def plot_dendrogram(
     if {"au", "si"} & set(values) and not result.edges["reliable"].to_numpy()[nodes - tree.n].all():
         key.append(("? unreliable", GREY))
     if np.isfinite(view.position[picked]).any():
-        key.append((f"{'boxed' if mark == 'box' else 'underlined'}: AU ≥ {alpha:g}", RED))
+        key.append((f"{'boxed' if mark == 'box' else 'underlined'}: supported at {alpha:g}", RED))
     add_heading(ax, key + ([(style.caption, INK)] if style.caption else []), title)
     if painting:
         offset = widest(names, min(label_size, drawing.pitch / 1.15)) + 10 if sideways else 0

@@ -73,6 +73,7 @@ def write_report(
         "children": tree.children.reshape(-1).tolist(),
         "edges": edges,
         "doubts": {str(edge): reason for edge, reason in result.doubts.items()},
+        "heldBack": {str(edge): reason for edge, reason in result.held_back(alpha).items()},
         "supported": result.pick(alpha, nested=True),
         "scales": result.counts.columns.tolist(),
         "counts": result.counts.to_numpy().tolist(),

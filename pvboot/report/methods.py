@@ -1,6 +1,6 @@
 """The paragraph that a paper can quote."""
 
-from pvboot.result import Result
+from pvboot.result import SI_SLACK, Result
 
 RESAMPLING = {
     "intra-chunk": "each object's tokens were redrawn with replacement from its own counts (Bass, 2012)",
@@ -32,8 +32,10 @@ def methods_paragraph(result: Result, alpha: float) -> str:
         f"replicates at each of {len(scales)} scales from {scales.min():.3g} to {scales.max():.3g}; in each, {drawn}.",
         "Approximately unbiased (AU) and bootstrap probability (BP) values were fitted as in pvclust (Suzuki and "
         f"Shimodaira, 2006) by {program}, with seed {settings['seed']}.",
-        f"Clades with AU ≥ {alpha:g} were taken as supported, except {len(result.doubts):,} whose AU rested on too "
-        "little." if len(result.doubts) else f"Clades with AU ≥ {alpha:g} were taken as supported.",
+        f"Clades with AU ≥ {alpha:g} were taken as supported if their selective-inference (SI) value was at least "
+        f"{max(1 - SI_SLACK * (1 - alpha), 0):.3g} and AU did not rest on too few replicates"
+        + ", and if they remained after correcting the distances for the objects' lengths" * bool(result.made_by_length)
+        + ".",
     ]  # fmt: skip
     if result.undefined:
         sentences.append(f"{result.undefined:,} replicates with an undefined distance were left out.")

@@ -31,6 +31,7 @@ function describe(node) {
   panel.replaceChildren(
     element("h3", {}, `Edge ${k + 1}${view.supported.has(k + 1) ? ": supported" : ""}`),
     doubt ? element("p", { className: "au" }, `Unreliable: ${doubt}.`) : "",
+    data.heldBack[k + 1] ? element("p", { className: "au" }, `Held back: ${data.heldBack[k + 1]}.`) : "",
     element("table", {}, ...COLUMNS.map((name) => pair(NAMES[name], figure(name, k)))),
     curve,
     element("h3", {}, "Members"),
