@@ -20,6 +20,12 @@ def object_count(n_pairs: int) -> int:
     return (1 + math.isqrt(1 + 8 * n_pairs)) // 2
 
 
+def row_totals(values: Array) -> Array:
+    """Without the missing values; nansum is much slower, so it runs only where there are some."""
+    totals = values.sum(axis=1)
+    return np.nansum(values, axis=1) if np.isnan(totals).any() else totals
+
+
 class Workspace:
     """One worker's scratch arrays. A fresh large array costs more in page faults than it does to fill."""
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from pvboot.arrays import Array, Workspace
+from pvboot.arrays import Array, Workspace, row_totals
 from pvboot.pattern import Pattern
 from pvboot.table import Table
 
@@ -84,8 +84,7 @@ class Batch(ABC):
             return values / self.divisors(k, values)[:, None]
 
     def divisors(self, k: int, values: Array) -> Array:
-        totals = values.sum(axis=1)
-        return np.nansum(values, axis=1) if np.isnan(totals).any() else totals
+        return row_totals(values)
 
     def lane_of(self, array: Array, k: int) -> Array:
         return array[k // self.request.width, :, k % self.request.width]

@@ -128,6 +128,11 @@ def sqrt(_: Any, x: Any) -> Any:
 
 
 @intrinsic
+def floor(_: Any, x: Any) -> Any:
+    return x(x), _llvm_function("floor")
+
+
+@intrinsic
 def power(_: Any, x: Any, exponent: Any) -> Any:
     return x(x, exponent), _llvm_function("pow")
 

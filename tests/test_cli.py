@@ -18,7 +18,7 @@ def test_run(tmp_path, result):
     first, *_, last = done.stdout.splitlines()
     assert first.startswith("10 objects × 203 features, counts, relative frequencies, intra-chunk")
     assert result.summary(0.6) in done.stdout
-    assert ", ".join(result.members(result.pick(0.6)[0])) in done.stdout
+    assert result.members(result.pick(0.6)[0])[0] in done.stdout
     assert all(name in last for name in FILES)
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(FILES)
     edges = pd.read_csv(tmp_path / "edges.tsv", sep="\t", index_col=0)

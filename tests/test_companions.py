@@ -27,7 +27,7 @@ def run(**options):
         return trees[-1]
 
     result = pvboot.bootstrap(VALUES, linkage=spy, nboot=40, scales=[0.5, 1, 2], seed=1, backend="serial", **options)
-    return result, [clades_of(tree) for tree in trees[41:81]]
+    return result, [clades_of(tree) for tree in trees[-80:-40]]
 
 
 @pytest.mark.parametrize("sources", [None, SOURCES])

@@ -8,7 +8,7 @@ from scipy import sparse
 from pvboot.arrays import Array, Workspace, pair_count
 from pvboot.batches import Batch, WeightBatch
 from pvboot.errors import InputError
-from pvboot.simd import Vec, absolute, lane_tag, where
+from pvboot.simd import lane_tag
 from pvboot_plugins import layouts
 from pvboot_plugins.folded import LaidOutDistance
 from pvboot_plugins.kernels import extended, gram
@@ -18,23 +18,12 @@ USES = ("pairwise", "complete", "everything")
 MOST_EXTENDED_TERMS = 2e9  # a few seconds of extended precision
 
 
-class _OneMinus(Metric):
-    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
-        return where(total > 1.0, 0.0, 1.0 - total)
-
-
-class _OneMinusAbsolute(Metric):
-    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
-        return where(absolute(total) > 1.0, 0.0, 1.0 - absolute(total))
-
-
 def _unit_rows(values: Array, centred: bool) -> Array:
     """Rows of length 1; NaN for a row that has no direction."""
     with np.errstate(invalid="ignore", divide="ignore"):
         if centred:
             values = values - values[:, :1]  # makes a constant row exactly 0
             values -= values.mean(axis=1, keepdims=True)
-        values = values / np.abs(values).max(axis=1, keepdims=True, initial=0)
         return values / np.sqrt(np.einsum("ij,ij->i", values, values))[:, None]
 
 
@@ -94,8 +83,9 @@ class Correlation(LaidOutDistance):
         if np.isnan(values.sum()) or not values.size:
             out[:] = self(values)
             return out
-        metric = _OneMinus() if self.signed else _OneMinusAbsolute()
-        return layouts.fold_dense(metric, _unit_rows(values, self.centred), False, out, workspace)
+        for first, block in layouts.gram_blocks(_unit_rows(values, self.centred), workspace):
+            gram.one_minus_block(block, first, self.signed, out)
+        return out
 
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         request, missing = batch.request, None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pvboot.arrays import Array, Workspace
+from pvboot.arrays import Array, Workspace, row_totals
 from pvboot.batches import Batch, CellBatch, WeightBatch
 from pvboot.errors import InputError
 from pvboot_plugins import layouts
@@ -26,8 +26,8 @@ class OnShares(Folded):
 
     def fill(self, values: Array, out: Array, workspace: Workspace) -> Array:
         with np.errstate(invalid="ignore", divide="ignore"):
-            shares = values / np.nansum(values, axis=1, keepdims=True)
-            return super().fill(np.sqrt(shares) if self.rooted else shares, out, workspace)
+            shares = np.divide(values, row_totals(values)[:, None], out=workspace.empty("shares", values.shape))
+            return super().fill(np.sqrt(shares, out=shares) if self.rooted else shares, out, workspace)
 
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         batch = replace(batch, request=replace(batch.request, relative=True))

@@ -16,7 +16,6 @@ from pvboot_plugins.kernels import gram, terms
 
 MOST_DENSE_CELLS = 1 << 24
 SMALLEST_POWER = 1e-305
-GRAM_ROWS = 192
 
 
 class LaidOutDistance(Distance):
@@ -110,10 +109,8 @@ def _euclidean_by_blas(batch: CellBatch, k: int, out: Array) -> None:
     squares, n = np.einsum("ij,ij->i", counts, counts), len(counts)
     divisors = np.array(batch.divisors(k, counts)) if batch.request.relative else np.ones(n)
     counts = counts.astype(np.float32) if squares.max() < layouts.EXACT_IN_FLOAT32 else counts
-    for first in range(0, n - 1, GRAM_ROWS):
-        rows = counts[first : first + GRAM_ROWS]
-        block = batch.request.workspace.empty("gram", (len(rows), n - first), counts.dtype)
-        gram.euclidean_from_block(np.matmul(rows, counts[first:].T, out=block), first, squares, divisors, out)
+    for first, block in layouts.gram_blocks(counts, batch.request.workspace):
+        gram.euclidean_from_block(block, first, squares, divisors, out)
 
 
 class Minkowski(Folded):
@@ -124,6 +121,9 @@ class Minkowski(Folded):
             raise InputError(f"the power must be above 0, not {power}")
         metric = metrics.Maximum() if power == math.inf else metrics.Minkowski(float(power))
         super().__init__(metric, "(Σ|x − y|^p)^(1/p). p is 2; write minkowski:3 for another.")
+
+    def measure(self, batch: Batch) -> Array:
+        return Euclidean().measure(batch) if self.metric.exponent == 2 else super().measure(batch)
 
     def observe(self, batch: Batch) -> Array:
         distances, power = super().observe(batch).copy(), self.metric.exponent

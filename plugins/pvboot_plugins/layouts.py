@@ -3,6 +3,7 @@
 The choice depends on the table alone, never on the batch size, so it cannot change a result.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from pvboot_plugins.kernels import gram, products, terms
 from pvboot_plugins.metrics import Metric
 
 MOST_OBJECTS_IN_LANES = 1000  # beyond this, a group's distances are far from any cache
+GRAM_ROWS = 192
 SPARSE_BELOW = 0.12
 EXACT_IN_FLOAT32 = 2**24
 
@@ -138,3 +140,11 @@ def fold_dense(metric: Metric, values: Array, gaps: bool, out: Array, workspace:
     panels = workspace.empty("panels", (-(-len(values) // WIDTH), values.shape[1], WIDTH))
     terms.over_objects(metric, np.ascontiguousarray(values, float), gaps, lane_tag(WIDTH), panels, out)
     return out
+
+
+def gram_blocks(values: Array, workspace: Workspace) -> Iterator[tuple[int, Array]]:
+    """The rows' products on and above the diagonal, a few rows at a time, each block with its first row."""
+    for first in range(0, len(values) - 1, GRAM_ROWS):
+        rows = values[first : first + GRAM_ROWS]
+        block = workspace.empty("gram", (len(rows), len(values) - first), values.dtype)
+        yield first, np.matmul(rows, values[first:].T, out=block)

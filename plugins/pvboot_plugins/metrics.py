@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import overload
 
 from pvboot.jit import OPTIONS
-from pvboot.simd import Vec, absolute, log, multiply_add, power, sqrt, where
+from pvboot.simd import Vec, absolute, any_lane, log, multiply_add, power, sqrt, where
 
 
 class Metric(NamedTuple):
@@ -92,13 +92,16 @@ class BrayCurtis(MeanAbsolute):
 
 class JensenShannon(Euclidean):
     def term(self, x: Vec, y: Vec) -> Vec:
+        one_sided = (x + y) * (np.log(2.0) / 2)
+        if not any_lane(x * y != 0.0):  # the usual case in sparse tables
+            return one_sided
         inverse = 2.0 / (x + y)
-        both = where(x == 0.0, 0.0, x * log(x * inverse)) + where(y == 0.0, 0.0, y * log(y * inverse))
+        both = x * log(x * inverse) + y * log(y * inverse)
         # For nearly equal values the logarithms cancel, so their series takes over.
         gap = (x - y) * inverse * 0.5
         square = gap * gap
         series = (x - y) * gap * 0.5 * (1.0 + square * (1 / 6 + square * (1 / 15 + square * (1 / 28))))
-        return 0.5 * where(square < 1e-3, series, both)
+        return where(x * y != 0.0, 0.5 * where(square < 1e-3, series, both), one_sided)
 
 
 def _compiled_method(name: str) -> Any:

@@ -80,6 +80,18 @@ def euclidean_from_block(block: Array, first: int, squares: Array, divisors: Arr
             store(out, row + j, last)
 
 
+@kernel
+def one_minus_block(block: Array, first: int, signed: bool, out: Array) -> None:
+    """As `euclidean_from_block`, for rows of length 1: 1 − r, or 1 − |r|."""
+    n = first + block.shape[1]
+    for i in range(first, first + len(block)):
+        row = i * (2 * n - i - 3) // 2 - 1
+        for j in range(i + 1, n):
+            r = block[uintp(i - first), uintp(j - first)]
+            r = r if signed else abs(r)
+            out[uintp(row + j)] = 0.0 if r > 1 else 1 - r
+
+
 @helper
 def _over_gaps(
     rows: Array, gaps: tuple[Array, Array, Array], i: int, j: int, weights: Array, group: int, lanes: Lanes

@@ -13,12 +13,12 @@ from numpy import uint32, uint64, uintp
 
 from pvboot.arrays import Array
 from pvboot.jit import helper, kernel
-from pvboot.simd import Lanes, any_lane, convert, full, lane, load, store, where
-from pvboot_plugins.kernels.random import GOLDEN, lane_bits, mix, poisson, uniform
+from pvboot.simd import Lanes, Vec, any_lane, convert, full, lane, load, sqrt, store, where
+from pvboot_plugins.kernels.random import GOLDEN, State, lane_bits, mix, poisson, uniform
 
 SHORTFALL = 2.3  # standard deviations; one sum in a hundred overshoots
-TABLE_BELOW = 48.0  # smaller means are drawn for all lanes at once, by comparing with the distribution
-TOKENS_A_CELL = 12  # up to here, single tokens are cheaper than another round of Poisson counts
+TABLE_BELOW = 32.0  # smaller means are drawn by comparing with a table of the distribution
+TOKENS_A_CELL = 4  # up to here, single tokens are cheaper than another round of Poisson counts
 FEW_TOKENS = 32
 TOP = 2**32 - 1
 
@@ -57,8 +57,9 @@ def build_aliases(profiles: Profiles) -> None:
 
 
 @helper
-def _aim(tokens: float) -> float:
-    return max(0.0, tokens - SHORTFALL * math.sqrt(tokens))
+def _aim(tokens: Vec) -> Vec:
+    short = tokens - SHORTFALL * sqrt(tokens)
+    return where(short > 0.0, short, 0.0)
 
 
 @helper
@@ -79,21 +80,24 @@ def _tabulate(mean: float, limits: Array) -> int:
 
 @helper
 def _add_rounds(
-    profiles: Profiles, row: int, tokens: float, out: Array, at: int, stride: int, state: uint64, extra: Array
-) -> tuple[float, uint64]:
-    """Add further Poisson counts to cells `stride` apart from `at`, until few tokens are missing."""
-    first = profiles.starts[row]
+    profiles: Profiles, row: int, missing: Vec, lanes: Lanes, out: Array, at: int, state: State, extra: Array
+) -> tuple[Vec, State]:
+    """Add further Poisson counts to the object whose cells begin at `at`, until few tokens are missing."""
+    first, width = profiles.starts[row], len(lanes)
     n_cells = profiles.starts[row + 1] - first
-    while tokens > TOKENS_A_CELL * n_cells + FEW_TOKENS:
-        aim, drawn = _aim(tokens), 0.0
+    few = float(TOKENS_A_CELL * n_cells + FEW_TOKENS)
+    while any_lane(missing > few):
+        aim, drawn = where(missing > few, _aim(missing), 0.0), full(0.0, lanes)
         for cell in range(n_cells):
-            extra[cell], state = poisson(aim * profiles.shares[first + cell], state)
-            drawn += extra[cell]
-        if drawn <= tokens:
-            tokens -= drawn
-            for cell in range(n_cells):
-                out[at + profiles.places[first + cell] * stride] += extra[cell]
-    return tokens, state
+            count, state = poisson(aim * profiles.shares[uintp(first + cell)], state)
+            store(extra, cell * width, count)
+            drawn += count
+        for cell in range(n_cells):
+            place = at + profiles.places[uintp(first + cell)] * width
+            more = where(drawn <= missing, load(extra, cell * width, lanes), 0.0)
+            store(out, place, convert(load(out, place, lanes), 0.0) + more)
+        missing = where(drawn <= missing, missing - drawn, missing)
+    return missing, state
 
 
 @helper
@@ -140,7 +144,7 @@ def draw_counts(
     longest = 0
     for row in range(len(starts) - 1):
         longest = max(longest, starts[row + 1] - starts[row])
-    extra, limits = np.empty(longest, np.float64), np.empty(256, np.uint32)
+    extra, limits = np.empty(longest * width, np.float64), np.empty(256, np.uint32)
     words, states = np.empty(4 * width, np.uint32), np.empty(width, np.uint64)
     most_picks = TOKENS_A_CELL * longest + FEW_TOKENS
     picks = np.empty(2 * most_picks, np.int64)
@@ -152,9 +156,9 @@ def draw_counts(
             words[k], words[width + k] = uint32(low), uint32(low >> uint64(32))
             words[2 * width + k], words[3 * width + k] = uint32(high), uint32(high >> uint64(32))
         a, b = load(words, 0, lanes), load(words, width, lanes)
-        c, d = load(words, 2 * width, lanes), load(words, 3 * width, lanes)
+        state = a, b, load(words, 2 * width, lanes), load(words, 3 * width, lanes)
         for i in range(len(rows)):
-            row, aim = rows[i], _aim(tokens[i])
+            row, aim = rows[i], lane(_aim(full(tokens[i], lanes)), 0)
             cell, end = starts[row], starts[row + 1]
             tabled, usual = -1.0, 0
             small = full(uint32(0), lanes)
@@ -162,7 +166,7 @@ def draw_counts(
                 if shares[uintp(cell)] != tabled:
                     tabled = shares[uintp(cell)]
                     usual = _tabulate(aim * tabled, limits)
-                bits, a, b, c, d = lane_bits(a, b, c, d)
+                bits, state = lane_bits(state)
                 count = full(uint32(0), lanes)
                 for entry in range(usual):
                     count = where(bits > limits[uintp(entry)], count + 1, count)
@@ -173,20 +177,20 @@ def draw_counts(
                 store(out, at + places[uintp(cell)] * width, count)
                 small += count
                 cell += 1
-            n_cells, picked = end - starts[row], 0
+            drawn, n_cells, picked = convert(small, 0.0), end - starts[row], 0
+            for large in range(cell, end):
+                many, state = poisson(full(aim * shares[uintp(large)], lanes), state)
+                store(out, at + places[uintp(large)] * width, many)
+                drawn += many
+            over = drawn > tokens[i]
+            for place in range(at, at + n_cells * width * any_lane(over), width):
+                store(out, place, where(over, 0.0, load(out, place, lanes)))
+            missing, state = _add_rounds(
+                profiles, row, tokens[i] - where(over, 0.0, drawn), lanes, out, at, state, extra
+            )
             for k in range(width):
-                state, drawn = states[k], lane(convert(small, 0.0), k)
-                for large in range(cell, end):
-                    single, state = poisson(aim * shares[uintp(large)], state)
-                    out[uintp(at + places[uintp(large)] * width + k)] = single
-                    drawn += single
-                if drawn > tokens[i]:
-                    drawn = 0.0
-                    for place in range(n_cells):
-                        out[uintp(at + place * width + k)] = 0
-                missing, state = _add_rounds(profiles, row, tokens[i] - drawn, out, at + k, width, state, extra)
-                states[k] = _pick_tokens(profiles, row, int(missing), k, width, state, picks, picked)
-                picked += int(missing)
+                states[k] = _pick_tokens(profiles, row, int(lane(missing, k)), k, width, states[k], picks, picked)
+                picked += int(lane(missing, k))
                 if picked > most_picks or k == width - 1:
                     _add_picks(picks, picked, out, at)
                     picked = 0

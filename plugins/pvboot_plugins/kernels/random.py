@@ -1,11 +1,14 @@
 """Random numbers for the fast streams: SplitMix64 for one replicate, xoshiro128++ across lanes."""
 
 import math
+from typing import TypeAlias
 
 from numpy import uint64
 
 from pvboot.jit import helper
-from pvboot.simd import Vec
+from pvboot.simd import Vec, absolute, any_lane, convert, floor, log, sqrt, where
+
+State: TypeAlias = tuple[Vec, Vec, Vec, Vec]
 
 GOLDEN = uint64(0x9E3779B97F4A7C15)
 REJECTION_FROM = 10.0  # the least mean for which transformed rejection is valid
@@ -27,47 +30,62 @@ def uniform(state: uint64) -> tuple[float, uint64]:
 
 
 @helper
-def lane_bits(a: Vec, b: Vec, c: Vec, d: Vec) -> tuple[Vec, Vec, Vec, Vec, Vec]:
+def lane_bits(state: State) -> tuple[Vec, State]:
     """32 bits a lane, and the next state (Blackman and Vigna, 2021)."""
+    a, b, c, d = state
     total = a + d
-    bits = ((total << 7) | (total >> 25)) + a
     c, d = c ^ a, d ^ b
-    return bits, a ^ d, b ^ c, c ^ (b << 9), (d << 11) | (d >> 21)
+    return ((total << 7) | (total >> 25)) + a, (a ^ d, b ^ c, c ^ (b << 9), (d << 11) | (d >> 21))
 
 
 @helper
-def poisson(mean: float, state: uint64) -> tuple[float, uint64]:
-    """One Poisson count: by inversion for small means, else by transformed rejection (Hörmann, 1993)."""
-    if mean < REJECTION_FROM:
-        left, state = uniform(state)
-        count, mass = 0.0, math.exp(-mean)
-        while left >= mass > 0:
-            left -= mass
-            count += 1
-            mass *= mean / count
-        return count, state
-    b = 0.931 + 2.53 * math.sqrt(mean)
+def _lane_uniforms(state: State, wanted: Vec) -> tuple[Vec, State]:
+    """Numbers in (0, 1). Only the `wanted` lanes advance, so that no lane depends on its neighbours."""
+    bits, new = lane_bits(state)
+    a, b = where(wanted, new[0], state[0]), where(wanted, new[1], state[1])
+    c, d = where(wanted, new[2], state[2]), where(wanted, new[3], state[3])
+    return (convert(bits, 0.0) + 0.5) * 2.0**-32, (a, b, c, d)
+
+
+@helper
+def _by_inversion(mean: Vec, u: Vec) -> Vec:
+    mass = mean * 0.0 + 1.0
+    for order in range(12, 0, -1):  # Taylor's series for exp(−mean/32), then five squarings
+        mass = 1.0 - mass * mean * (1 / (32 * order))
+    for _ in range(5):
+        mass *= mass
+    count, left, k = mean * 0.0, u - mass, 0.0
+    while any_lane(left > 0.0):
+        k += 1
+        count, mass = where(left > 0.0, k, count), mass * (mean * (1 / k))
+        left -= mass
+    return count
+
+
+@helper
+def poisson(mean: Vec, state: State) -> tuple[Vec, State]:
+    """A Poisson count a lane: by inversion for small means, else by transformed rejection (Hörmann, 1993)."""
+    result, small, waiting = mean * 0.0, (mean > 0.0) & (mean < REJECTION_FROM), mean >= REJECTION_FROM
+    if any_lane(small):
+        u, state = _lane_uniforms(state, small)
+        result = _by_inversion(where(small, mean, 0.0), u)
+    if not any_lane(waiting):
+        return result, state
+    b = 0.931 + 2.53 * sqrt(mean)
     a = -0.059 + 0.02483 * b
-    while True:
-        u, state = uniform(state)
-        v, state = uniform(state)
-        u -= 0.5
-        edge = 0.5 - abs(u)
-        if edge < 0.013 and v >= edge:
-            continue
-        count = float(math.floor((2 * a / edge + b) * u + mean + 0.43))
-        if edge >= 0.07 and v * (b - 2) <= 0.9277 * (b - 2) - 3.6224:
-            return count, state
-        if count < 0:
-            continue
-        hat = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (edge * edge) + b)
-        if count < 10:
-            accept = math.log(hat) <= count * math.log(mean) - mean - math.lgamma(count + 1)
-        else:  # Stirling's series, arranged so that huge means lose no digits
-            inverse = 1 / count
-            series = inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse / 1260))
-            gap = count - mean
-            limit = gap - count * math.log1p(gap / mean) - series
-            accept = math.log(hat * math.sqrt(2 * math.pi * count)) <= limit
-        if accept:
-            return count, state
+    while any_lane(waiting):
+        u, state = _lane_uniforms(state, waiting)
+        v, state = _lane_uniforms(state, waiting)
+        edge = 0.5 - absolute(u - 0.5)
+        count = floor((2.0 * a / edge + b) * (u - 0.5) + mean + 0.43)
+        accepted = waiting & (edge >= 0.07) & (v * (b - 2.0) <= 0.9277 * (b - 2.0) - 3.6224)
+        if any_lane(waiting ^ accepted):
+            # Against Stirling's series, arranged so that huge means lose few digits.
+            hat = v * (1.1239 * (b - 3.4) + 1.1328) * edge * edge / ((a + b * edge * edge) * (b - 3.4))
+            z = count + 1.0
+            inverse = 1.0 / z
+            series = inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse * (1 / 1260)))
+            limit = z - mean - count * log(z / mean) - series
+            accepted |= waiting & (count >= 0.0) & (0.5 * log(hat * hat * z * math.tau) <= limit)
+        result, waiting = where(accepted, count, result), waiting ^ accepted
+    return result, state
