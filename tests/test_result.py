@@ -109,14 +109,19 @@ def test_cophenetic_summary(result):
     assert figures["mean"] == pytest.approx(golden["mean"], abs=5 * golden["sd"] / np.sqrt(golden["n"]))
 
 
-def test_the_default_pick_holds_back_clades_of_long_chunks_from_one_author():
-    rng, shares = np.random.default_rng(0), 1 / np.arange(1, 301)
-    lengths, by_au, by_default = np.geomspace(300, 10_000, 12).astype(int), 0, 0
-    for seed in range(10):
-        result = pvboot.bootstrap(rng.multinomial(lengths, shares / shares.sum()), nboot=1000, seed=seed)
-        by_au, by_default = by_au + len(result.pick(by="au", nested=True)), by_default + len(result.pick(nested=True))
+def test_the_default_pick_holds_back_most_false_clades_when_lengths_differ():
+    rng, false = np.random.default_rng(0), {"au": 0, None: 0}
+    for seed in range(20):
+        styles = np.repeat(rng.gamma(20, size=(3, 300)) / np.arange(1, 301), 6, axis=0)
+        lengths = np.tile(np.geomspace(500, 8000, 6).astype(int), 3)
+        result = pvboot.bootstrap(
+            rng.multinomial(lengths, styles / styles.sum(1, keepdims=True)), nboot=2000, seed=seed
+        )
+        for by in false:
+            authors = (np.array(result.members(edge), int) // 6 for edge in result.pick(by=by, nested=True))
+            false[by] += sum(len(members) != 6 * len(set(members)) for members in authors)
         assert set(result.held_back().index) == set(result.pick(by="au", nested=True)) - set(result.pick(nested=True))
-    assert by_default < by_au / 4
+    assert false[None] < false["au"] / 2
 
 
 def test_made_by_length_against_a_naive_twin(words, result):

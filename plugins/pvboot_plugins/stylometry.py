@@ -34,7 +34,7 @@ class _OnScores(LaidOutDistance):
 
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         request = batch.request
-        if cells := layouts.as_cells(batch):
+        if cells := layouts.as_cells(batch, even_if_dense=isinstance(self.inner, Uncentered)):
             values, pattern = cells.transformed(), cells.pattern
             means, inverses = (request.lanes(name, pattern.shape[1]) for name in ("means", "inverses"))
             scores.sparse_scales(pattern.features, pattern.shape[0], values, lane_tag(request.width), means, inverses)

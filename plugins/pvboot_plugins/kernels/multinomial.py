@@ -17,6 +17,7 @@ from pvboot.simd import Lanes, Vec, any_lane, convert, full, lane, load, sqrt, s
 from pvboot_plugins.kernels.random import GOLDEN, State, lane_bits, mix, poisson, uniform
 
 SHORTFALL = 2.3  # standard deviations; one sum in a hundred overshoots
+WIDE_SHORTFALL = 3.3
 TABLE_BELOW = 32.0  # smaller means are drawn by comparing with a table of the distribution
 TOKENS_A_CELL = 4  # up to here, single tokens are cheaper than another round of Poisson counts
 FEW_TOKENS = 32
@@ -57,8 +58,14 @@ def build_aliases(profiles: Profiles) -> None:
 
 
 @helper
-def _aim(tokens: Vec) -> Vec:
-    short = tokens - SHORTFALL * sqrt(tokens)
+def _few(n_cells: int) -> int:
+    return TOKENS_A_CELL * n_cells + FEW_TOKENS
+
+
+@helper
+def _aim(tokens: Vec, n_cells: int) -> Vec:
+    """The mean of the Poisson counts' sum. Where an overshoot would cost whole rounds, it stays further off."""
+    short = tokens - where(tokens > 8.0 * _few(n_cells), WIDE_SHORTFALL, SHORTFALL) * sqrt(tokens)
     return where(short > 0.0, short, 0.0)
 
 
@@ -85,9 +92,9 @@ def _add_rounds(
     """Add further Poisson counts to the object whose cells begin at `at`, until few tokens are missing."""
     first, width = profiles.starts[row], len(lanes)
     n_cells = profiles.starts[row + 1] - first
-    few = float(TOKENS_A_CELL * n_cells + FEW_TOKENS)
+    few = float(_few(n_cells))
     while any_lane(missing > few):
-        aim, drawn = where(missing > few, _aim(missing), 0.0), full(0.0, lanes)
+        aim, drawn = where(missing > few, _aim(missing, n_cells), 0.0), full(0.0, lanes)
         for cell in range(n_cells):
             count, state = poisson(aim * profiles.shares[uintp(first + cell)], state)
             store(extra, cell * width, count)
@@ -146,7 +153,7 @@ def draw_counts(
         longest = max(longest, starts[row + 1] - starts[row])
     extra, limits = np.empty(longest * width, np.float64), np.empty(256, np.uint32)
     words, states = np.empty(4 * width, np.uint32), np.empty(width, np.uint64)
-    most_picks = TOKENS_A_CELL * longest + FEW_TOKENS
+    most_picks = _few(longest)
     picks = np.empty(2 * most_picks, np.int64)
     at = 0
     while at < len(out):
@@ -158,8 +165,9 @@ def draw_counts(
         a, b = load(words, 0, lanes), load(words, width, lanes)
         state = a, b, load(words, 2 * width, lanes), load(words, 3 * width, lanes)
         for i in range(len(rows)):
-            row, aim = rows[i], lane(_aim(full(tokens[i], lanes)), 0)
+            row = rows[i]
             cell, end = starts[row], starts[row + 1]
+            aim = lane(_aim(full(tokens[i], lanes), end - cell), 0)
             tabled, usual = -1.0, 0
             small = full(uint32(0), lanes)
             while cell < end and aim * shares[uintp(cell)] < TABLE_BELOW:

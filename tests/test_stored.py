@@ -1,0 +1,35 @@
+"""Files that released versions wrote must keep opening. These check the format, not the figures."""
+
+import json
+import shutil
+import zipfile
+
+import numpy as np
+
+import pvboot
+from helpers import FIXTURES, MADE
+
+STORED = FIXTURES / "stored"
+
+
+def test_a_version_1_result_opens_whole(tmp_path):
+    result = pvboot.load(STORED / "result-1.pvboot")
+    result.save(tmp_path / "again")
+    then, now = np.load(STORED / "result-1.pvboot"), np.load(tmp_path / "again")
+    for name in set(then) - {"header.json"}:
+        np.testing.assert_array_equal(now[name], then[name])
+    headers = [
+        json.loads(zipfile.ZipFile(path).read("header.json"))
+        for path in (STORED / "result-1.pvboot", tmp_path / "again")
+    ]
+    assert headers[0].items() <= headers[1].items()
+    result.report(tmp_path / "report.html", color_by="kingdom")
+
+
+def test_a_version_1_checkpoint_resumes(tmp_path):
+    table = pvboot.read_table(MADE / "tetramers.tsv", metadata_columns=8)
+    options = {"nboot": 30, "seed": 1, "linkage": "nj", "groups": "kingdom", "transfer": True}
+    resumed = pvboot.bootstrap(table, checkpoint=shutil.copy(STORED / "checkpoint-1.pvboot", tmp_path), **options)
+    unbroken = pvboot.bootstrap(table, **options)
+    assert resumed.counts.equals(unbroken.counts)
+    assert resumed.affinity.equals(unbroken.affinity)
