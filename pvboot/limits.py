@@ -7,7 +7,7 @@ FILE_CELLS = 500_000_000
 OBJECTS = 100_000
 FEATURES = 20_000_000
 COUNT = 2**40
-MAGNITUDE = 1e120  # and its inverse, for the largest value
+MAGNITUDE = 1e60  # and its inverse, for the largest value
 REPLICATES = 10**9
 
 

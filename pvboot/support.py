@@ -20,11 +20,14 @@ def doubts(fit: Fit, hits: Array, replicates: Array, tree: Tree) -> Array:
     # Without a fit, AU is 0 or 1. That needs a 95% bound on the share of replicates that say otherwise.
     against = np.where(au == 1, total - found, found)
     most_against = betaincinv(against + 1, np.maximum(total - against, 1e-9), 0.95)
-    height, above = tree.height[tree.n :], tree.height[tree.parent[tree.n :]]
+    lengths = tree.height[tree.parent] - tree.height
+    if tree.unrooted:  # the root lies in the middle of one branch
+        lengths[tree.children[-1]] = lengths[tree.children[-1]].sum()
+    lengths, rounding = lengths[tree.n :], 1e-12 * abs(tree.height).max()
     reasons = {
         "every unrooted tree sets a single object apart": tree.unrooted & (tree.size[tree.n :] == tree.n - 1),
-        "the clade is as high as its parent, so a tie made it": np.isclose(height, above, rtol=1e-12, atol=0)
-        & ~(tree.unrooted & (tree.parent[tree.n :] == tree.root)),
+        "the clade is as high as its parent, so a tie made it": abs(lengths) <= rounding,
+        "the clade is higher than its parent and never varied, so a tie made it": (lengths < 0) & (found == total),
         "the clade appeared in under 1% of replicates": (found < RARE * total) & (au >= HIGH_AU),
         "AU's standard error is large": fit.fitted
         & ((fit.columns["se_au"] > LARGE_ERROR) | (au - lowest_au > 2 * LARGE_ERROR)),

@@ -158,7 +158,7 @@ class Table:
         largest = max(np.nanmax(self._stored, initial=0), -np.nanmin(self._stored, initial=0))
         if largest and not 1 / limits.MAGNITUDE <= largest <= limits.MAGNITUDE:
             raise InputError(
-                f"the largest value is {largest:.3g} in size, and its square would be lost. Rescale the table"
+                f"the largest value is {largest:.3g} in size, so its products would be lost. Rescale the table"
             )
         if self.has_missing:
             self.refuse_empty(np.isnan(self.dense).all(axis=1), "every value is missing")

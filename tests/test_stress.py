@@ -50,7 +50,7 @@ def test_the_command_writes_everything_for_such_a_table(name, tmp_path):
     assert "report.html" in done.stdout
 
 
-@pytest.mark.parametrize("power", [-300, -200, -100, 100, 200, 300])
+@pytest.mark.parametrize("power", [-300, -100, -59, 59, 100, 300])
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski:3", "correlation", "uncentered", "delta"])
 def test_extreme_magnitudes_give_the_same_counts_or_a_refusal(distance, power):
     values = np.random.default_rng(0).normal(size=(7, 30))
@@ -58,7 +58,7 @@ def test_extreme_magnitudes_give_the_same_counts_or_a_refusal(distance, power):
     try:
         scaled = pvboot.bootstrap(values * 10.0**power, **options)
     except pvboot.InputError as error:
-        assert abs(power) > 100
+        assert abs(power) > 60
         assert "rescale" in str(error).lower()
     else:
         plain = pvboot.bootstrap(values, **options)
