@@ -75,6 +75,8 @@ class Affinity:
         own = [row if name is None else name for row, name in enumerate(self.sources or [None] * len(self.groups))]
         self._source = pd.factorize(np.array(own, object))[0].astype(np.int64)
         labelled = np.flatnonzero(self._group >= 0)
+        if len(set(self._source[labelled])) < 2:
+            raise InputError("all labelled objects have one source, so none has a neighbour that counts")
         self._by_source = labelled[np.argsort(self._source[labelled])]
         self._starts = np.searchsorted(self._source[self._by_source], np.arange(self._source.max() + 2))
 
@@ -88,12 +90,19 @@ class Affinity:
         return shares.div(shares.sum(axis=1), axis=0)
 
 
-def placements(affinity: pd.DataFrame, groups: list[str | None]) -> pd.DataFrame:
-    """The objects with no group, then those whose highest affinity is with a group not their own."""
+def placements(affinity: pd.DataFrame, groups: list[str | None], sources: list[str | None] | None) -> pd.DataFrame:
+    """The objects with no group, then those whose highest affinity is with a group not their own.
+
+    A group with one member, or one source, has nobody to side with at home, so its members are not listed.
+    """
+    origins = pd.Series([name or str(row) for row, name in enumerate(sources or [None] * len(groups))], affinity.index)
+    at_home = origins.groupby(pd.Series(groups, affinity.index)).transform("nunique") > 1
     known = affinity.notna().any(axis=1)
     table = pd.DataFrame({"group": groups}, affinity.index)[known]
     table = table.assign(sides_with=affinity[known].idxmax(axis=1), affinity=affinity[known].max(axis=1))
     unlabelled = table["group"].isna()
     own = affinity[known].to_numpy()[np.arange(len(table)), affinity.columns.get_indexer(table["group"])]
-    dissenting = table[~unlabelled & (own < table["affinity"])].sort_values("affinity", ascending=False, kind="stable")
+    dissenting = table[~unlabelled & at_home[known] & (own < table["affinity"])].sort_values(
+        "affinity", ascending=False, kind="stable"
+    )
     return pd.concat([table[unlabelled], dissenting])

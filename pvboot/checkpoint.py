@@ -1,6 +1,7 @@
 """Keeping a run's progress on disk, and taking it up again."""
 
 import logging
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -130,7 +131,11 @@ class Checkpoint:
 
 
 def as_checkpoint(given: PathLike | Checkpoint | None) -> Checkpoint | None:
-    return given if given is None or isinstance(given, Checkpoint) else Checkpoint(Path(given))
+    if isinstance(given, str | os.PathLike):
+        return Checkpoint(Path(given).expanduser())
+    if given is None or isinstance(given, Checkpoint):
+        return given
+    raise InputError(f"checkpoint must be the path of a file, not {given!r}")
 
 
 def differences(stored: dict[str, Any], settings: dict[str, Any]) -> list[str]:

@@ -109,7 +109,7 @@ class Consensus:
         """Takes `ax`, `title`, `sideways` and `size`."""
         from pvboot.plots.annotated import plot_annotated
 
-        texts = [text and text.rstrip("%") for text in self._texts(".0%")]
+        texts = [text and text.rstrip("%") for text in self._texts(".0%")[:-1]] + [None]
         key = "Majority-rule consensus: % of the replicates at scale 1"
         return plot_annotated(self._binary[0], self.labels, texts, key, path, with_heights=False, **options)
 

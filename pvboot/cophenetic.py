@@ -19,6 +19,12 @@ class Cophenetic:
     """Pearson's r between the observed tree's heights and the observed distances."""
     by_scale: Array
     """The same for each replicate's tree, `[scale, replicate]`; NaN where it is undefined."""
+    shuffled: bool = False
+    """For a permutation test, where each tree is compared with its own table's distances."""
+
+    @property
+    def drawn(self) -> str:
+        return "shuffles" if self.shuffled else "replicates"
 
     @property
     def values(self) -> Array:
@@ -42,7 +48,7 @@ class Cophenetic:
         if not figures["n"]:
             return "Cophenetic correlation: undefined, as all distances or all heights are equal"
         return (
-            f"Cophenetic correlation {self.original:.4f}; replicates: mean {figures['mean']:.4f}, "
+            f"Cophenetic correlation {self.original:.4f}; {self.drawn}: mean {figures['mean']:.4f}, "
             f"{confidence * 100:g}% from {figures['lower']:.4f} to {figures['upper']:.4f}"
         )
 

@@ -16,7 +16,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once the block ends well."""
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(os.path.expanduser(path)))
     draft = target.parent / f".pvboot-{secrets.token_hex(6)}.part"
     try:
         with open(draft, "xb") as file:

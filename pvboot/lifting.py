@@ -1,8 +1,11 @@
 """Turns a name or a plain function into a step of the engine, and blames the right plugin when one fails."""
 
+import os
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -15,6 +18,7 @@ from pvboot.registry import installed
 from pvboot.table import Table
 
 S = TypeVar("S")
+_OURS = f"{Path(__file__).parent}{os.sep}"
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,10 @@ def blame(title: str) -> Iterator[None]:
     except (PvbootError, MemoryError):
         raise
     except Exception as error:
-        raise PluginError(f"{title} raised {type(error).__name__}: {error}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = next((frame for frame in frames if not frame.filename.startswith(_OURS)), frames[-1])
+        where = f"{Path(theirs.filename).name}, line {theirs.lineno}"
+        raise PluginError(f"{title} raised {type(error).__name__}: {error} ({where})") from error
 
 
 def checked(returned: Any, shape: tuple[int, ...], title: str, expected: str) -> Array:

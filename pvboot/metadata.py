@@ -8,7 +8,13 @@ import pandas as pd
 from pvboot.errors import InputError, listing, warn
 
 
+def text_columns(metadata: pd.DataFrame | None) -> pd.DataFrame:
+    return pd.DataFrame() if metadata is None else metadata.select_dtypes(exclude=["number", "bool"])
+
+
 def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
+    alike = [own for own in metadata if str(own).casefold() == str(name).casefold()]
+    name = alike[0] if len(alike) == 1 else name
     if name not in metadata:
         have = f"there are {listing(metadata, 12)}" if metadata.shape[1] else "add some with --metadata FILE"
         raise InputError(f"no metadata column is named {name!r}; {have}")
@@ -16,22 +22,27 @@ def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
 
 
 def joined(own: pd.DataFrame, extra: Any) -> pd.DataFrame:
-    """`own` with the columns of `extra`, matched by label. Labels that do not match are reported."""
+    """`own` with the columns of `extra`, matched by label or by a text column. Mismatches are reported."""
     if not isinstance(extra, pd.DataFrame | pd.Series):
         raise InputError(f"metadata must be a DataFrame indexed by label, not a {type(extra).__name__}")
     extra = pd.DataFrame(extra).rename(index=str, columns=str)
     for what, names in ("labels", extra.index), ("columns", extra.columns):
         if names.has_duplicates:
             raise InputError(f"the metadata has duplicate {what}: {listing(names[names.duplicated()].unique())}")
-    absent, unknown = own.index.difference(extra.index, sort=False), extra.index.difference(own.index, sort=False)
-    if len(absent) == len(own):
+    # A sheet may have a row for each source, or for each value of another column, instead of each object.
+    choices = [own.index, *(pd.Index(column) for _, column in text_columns(own).items())]
+    keys = next((keys for keys in choices if keys.isin(extra.index).any()), None)
+    if keys is None:
         raise InputError(
             f"no label of the metadata ({listing(extra.index, 2)}) is in the table ({listing(own.index, 2)})"
         )
-    if len(absent):
-        warn(f"the metadata has no row for {len(absent):,} objects: {listing(absent)}")
-    if len(unknown):
+    if len(absent := keys.difference(extra.index, sort=False)):
+        warn(f"the metadata has no row for {listing(absent)}")
+    if len(unknown := extra.index.difference(keys, sort=False)):
         warn(f"{len(unknown):,} labels of the metadata are not in the table: {listing(unknown)}")
+    extra = extra.reindex(keys).set_axis(own.index)
+    if replaced := [name for name in own if name in extra and not own[name].equals(extra[name])]:
+        warn(f"the metadata's {listing(replaced)} takes the place of the table's own")
     return own.drop(columns=extra.columns, errors="ignore").join(extra)
 
 

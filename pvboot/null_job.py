@@ -36,21 +36,21 @@ class CladeJob(Job):
         spread = np.sqrt(np.maximum(squares / np.maximum(count, 1) - shift * shift, 0))
         self._centre = self.distances + shift
         self._weight = 1 / np.where(spread > 1e-7 * (abs(self._centre) + abs(shift)), spread, np.inf)
-        self.observed = float(self.statistic(self.distances[None])[0])
+        self.observed = self.statistics(self.distances[None])[0]
 
-    def statistic(self, distances: Array) -> Array:
-        """Shuffling tokens pulls all objects together, so structure shows as larger distances. Shuffling values
-        keeps the mean distance, and structure shows as distances that stray further from it."""
+    def statistics(self, distances: Array) -> Array:
+        """The mean of z and of z². Structure shows as larger distances, or, where the null or the distance fixes
+        their mean, as distances that stray further from it."""
         scores = (distances - self._centre) * self._weight
-        return np.mean(scores if self.resampler.step.draws == "tokens" else scores * scores, axis=1)
+        return np.column_stack([scores.mean(axis=1), (scores * scores).mean(axis=1)])
 
     def score(self, batch: Batch, tally: Tally, offset: int) -> None:
         distances = self.measure(batch)
         numbers = batch.request.start + np.arange(len(batch))
-        rows = np.column_stack([numbers, self.statistic(distances), np.full(len(batch), np.nan)])
+        rows = np.column_stack([numbers, np.full(len(batch), np.nan), self.statistics(distances)])
         if self.with_trees:
             for row, tree, own in zip(rows, self.link(distances.copy()), distances, strict=True):
-                row[2] = self.own_correlation(tree, own) if np.isfinite(row[1]) else np.nan
+                row[1] = self.own_correlation(tree, own) if np.isfinite(row[2]) else np.nan
         add_extras(tally.extras, {"null": [rows]})
 
 

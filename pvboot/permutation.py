@@ -76,7 +76,7 @@ class PermutationResult(Clades):
         return "\n".join(
             [
                 *lines,
-                f"{self.cophenetic.describe().replace('replicates', 'shuffled')}; p = {self.cophenetic_p_value:.3g}",
+                f"{self.cophenetic.describe()}; p = {self.cophenetic_p_value:.3g}",
             ]
         )
 
@@ -91,9 +91,9 @@ class PermutationResult(Clades):
         texts = [
             f"{p:.3f}".lstrip("0") if shown else None for p, shown in zip(self.edges["p_value"], tested, strict=True)
         ]
-        boxed = [self.node(edge) for edge in self.homogeneous() if tested[edge]]
-        key = "Adjusted p-value for structure within the clade; boxed where none was found"
-        return plot_annotated(self.tree, self.labels, texts, key, path, boxed=boxed, **options)
+        shaded = [self.node(edge) for edge in self.homogeneous() if tested[edge]]
+        key = "Adjusted p-value for structure within the clade; shaded where none was found"
+        return plot_annotated(self.tree, self.labels, texts, key, path, shaded=shaded, **options)
 
 
 def _p_value(observed: float, null: Array) -> float:
@@ -126,6 +126,8 @@ def permutation_test(
     require_share("alpha", alpha, example=0.05, above_zero=True)
     null = null or ("tokens" if table.holds_counts else "values")
     require_choice("null", null, NULLS)
+    if unknown := sorted(options.keys() & {"nboot", "scales", "clades"}):
+        raise InputError(f"a permutation test takes no {unknown[0]}; its size is nperm")
     options.setdefault("resample", f"permutation:{null}")
     setup = Setup(table, scales=[1], **options)
     with reporting(progress) as bar:
@@ -134,18 +136,25 @@ def permutation_test(
             raise InputError(f"{job.resampler.title} does not draw from a null of no structure")
         logging.getLogger("pvboot").info("%s, seed %s", job.describe(), job.seed)
         with Engine(job, setup.backend, setup.n_jobs, nperm, bar) as engine:
-            edges, whole, rows = _descend(engine, job, nperm, alpha, by_clade)
+            edges, statistics, correlations = _descend(engine, job, nperm, alpha, by_clade)
     settings = settings_of(job) | {"null": null, "nperm": nperm, "alpha": alpha, "by_clade": by_clade}
     linkage, leaf_heights = split_linkage(job.tree)
-    cophenetic = Cophenetic(job.cophenetic, rows[None, :, 2])
+    cophenetic = Cophenetic(job.cophenetic, correlations[None], shuffled=True)
     return PermutationResult(
-        table.labels, linkage, edges, whole, rows[:, 1], cophenetic, settings, leaf_heights=leaf_heights
+        table.labels,
+        linkage,
+        edges,
+        float(statistics[0]),
+        statistics[1:],
+        cophenetic,
+        settings,
+        leaf_heights=leaf_heights,
     )
 
 
 def _descend(
     engine: Engine, job: NullJob, nperm: int, alpha: float, by_clade: bool
-) -> tuple[pd.DataFrame, float, Array]:
+) -> tuple[pd.DataFrame, Array, Array]:
     """A clade of m of the n objects gets the share (m − 1)/(n − 1) of alpha (Kimes et al., 2017)."""
     tree = Tree(job.tree)
     raw, adjusted = np.full(tree.n - 1, np.nan), np.ones(tree.n - 1)
@@ -157,9 +166,10 @@ def _descend(
         engine.progress.expect(planned := planned + count)
         clade = job.clade(edge)
         rows = _shuffle(engine, edge, count)
-        rows = rows[np.isfinite(rows[:, 1])]
-        results += [(clade.observed, rows)] * (node == tree.root)
-        raw[edge - 1] = _p_value(clade.observed, rows[:, 1])
+        rows = rows[np.isfinite(rows[:, 2])]
+        statistics = _combined(np.vstack([clade.observed, rows[:, 2:]]), job.resampler.step.draws == "tokens")
+        results += [(statistics, rows[:, 1])] * (node == tree.root)
+        raw[edge - 1] = _p_value(statistics[0], statistics[1:])
         adjusted[edge - 1] = min(1, max(above, raw[edge - 1] / share))
         if by_clade and adjusted[edge - 1] <= alpha:
             waiting += [(child, adjusted[edge - 1]) for child in tree.children[edge - 1].tolist() if child >= tree.n]
@@ -169,8 +179,16 @@ def _descend(
     ]
 
 
+def _combined(statistics: Array, both: bool) -> Array:
+    """The larger of the two statistics, once standardised. The table and its shuffles are treated alike, so the
+    test stays exact. Shuffling values keeps the mean distance, so there the first says nothing."""
+    statistics = statistics if both else statistics[:, 1:]
+    spread = statistics.std(axis=0)
+    return ((statistics - statistics.mean(axis=0)) / np.where(spread > ROUNDING, spread, np.inf)).max(axis=1)
+
+
 def _shuffle(engine: Engine, edge: int, count: int) -> Array:
-    """One row a shuffle, in order: its number, its statistic and its cophenetic correlation."""
+    """One row a shuffle, in order: its number, its cophenetic correlation and its two statistics."""
     rows = []
     for tally in engine.tallies([Task(edge, 0, count)], fresh=True):
         rows += tally.extras["null"]

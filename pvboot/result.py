@@ -108,7 +108,7 @@ class Result(Clades):
         """With `groups`: the objects that have none, then those that side with another, and with which."""
         if self.affinity is None:
             raise InputError("this run had no groups")
-        return placements(self.affinity, self.settings["groups"])
+        return placements(self.affinity, self.settings["groups"], self.settings["sources"])
 
     def held_back(self, alpha: float = 0.95) -> pd.Series:
         """The reliable edges whose AU reaches `alpha` but which are too often false to pick, each with the reason."""
@@ -144,20 +144,30 @@ class Result(Clades):
             lines = [f"{lines[0]}:", "   edge     AU     BP  members"]
         for edge in sorted(sorted(picked, key=lambda edge: -edges.at[edge, "size"])[:limit]):
             au, bp = edges.loc[edge, ["au", "bp"]]
-            lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self.name_members(edge)}")
+            lines.append(f"{edge:7}  {au:.3f}  {bp:.3f}  {self._sketch(edge)}")
         if len(picked) > limit:
             lines.append(f"    and {len(picked) - limit:,} smaller ones")
         for title, reasons in {"Held back despite their AU": self.held_back(alpha), "Unreliable": self.doubts}.items():
             lines += [f"{title} ({len(reasons):,}):"] * bool(len(reasons))
             for reason, group in reasons.groupby(reasons):
                 lines.append(f"    {reason}: edge {listing(group.index, 12, quote=False)}")
+        if self.doubts.str.contains("standard error|too few").any():
+            lines.append("    more replicates (nboot, or precision=0.01) would settle many of these")
         lines += self._companion_lines(limit)
         if precision := self.settings.get("precision"):
             left = f"edge {listing(self.open_edges, 12, quote=False)}" if self.open_edges else "none"
             lines.append(f"Precision {precision:g} after {self.nboot:,} replicates a scale; left open: {left}")
         if self.undefined:
-            lines.append(f"{self.undefined:,} replicates had an undefined distance and were left out")
+            lines.append(f"Left out: {self.undefined:,} replicates with an undefined distance")
         return "\n".join([*lines, self.cophenetic.describe(confidence)])
+
+    def _sketch(self, edge: int) -> str:
+        """The members or, for a large clade of counted chunks, how many each source gives."""
+        leaves = self.tree.leaves(self.node(edge))
+        if "source" not in self.metadata or len(leaves) <= self._on_a_line:
+            return self.name_members(edge)
+        shares = self.metadata["source"].iloc[leaves].value_counts()
+        return listing((f"{count:,} of {source}" for source, count in shares.items()), 4, quote=False)
 
     def _companion_lines(self, limit: int) -> list[str]:
         lines = []

@@ -86,3 +86,9 @@ def test_help_imports_no_numerical_library():
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "pvboot", "--help"], capture_output=True)
     assert b"Commands:" in done.stdout
     assert b"numpy" not in done.stderr
+
+
+def test_not_even_force_overwrites_an_input(tmp_path):
+    (tmp_path / "counts.tsv").write_bytes(WORDS.read_bytes())
+    assert "is an input" in cli("run", "counts.tsv", "-o", ".", "--force", cwd=tmp_path, ok=False).stderr
+    assert (tmp_path / "counts.tsv").read_bytes() == WORDS.read_bytes()

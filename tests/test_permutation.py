@@ -56,6 +56,11 @@ def test_the_authors_are_found_and_not_split(null):
     assert test.edges.p_raw.notna().sum() == 5
 
 
+@pytest.mark.parametrize("distance", ["manhattan", "correlation", "delta", "cosine-delta", "order", "hellinger"])
+def test_power_does_not_depend_on_the_distances_scale(distance):
+    assert pvboot.permutation_test(word_counts(12, 60, 3000), distance=distance, by_clade=False, seed=1).p_value <= 0.01
+
+
 def test_a_small_clade_gets_enough_shuffles_to_be_significant():
     test = pvboot.permutation_test(np.eye(12) * 50 + 1, nperm=99, linkage="single", seed=1)
     assert test.edges.significant.all()

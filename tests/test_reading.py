@@ -184,6 +184,11 @@ def test_metadata_columns():
         (",a,k,b\nx,1,p,2\ny,3,q,4\n", "line 2, column 3: .*unclear which are data"),
         (",a,,b\nx,1,2,3\ny,3,4,5\n", "line 1, column 3: this column holds numbers but has no name"),
         ("Once upon a time\nthere was a text\n", "pvboot count text"),
+        ("doc,a,b,\nx,1,2,3\ny,3,4,7\n", "line 1, column 4: this column holds numbers but has no name"),
+        ("x,5,NA,3\ny,3,4,1\nz,5,6,1\n", "line 1, column 2: expected the header"),
+        ("group,ctl,ctl,trt\ngene,1,2,3\ng1,5,6,1\n", "line 2, column 1: this looks like a second header"),
+        ("# a b c\n1 2 3\n4 5 6\n", "each line needs a name"),
+        ("a,b\n,1\n,2\n", "line 2"),
         ("\n \n", "is empty"),
         (b"\x89PNG\0\0\1", "not text"),
         (gzip.compress(RAW.encode())[:-20], "damaged or unfinished gzip"),
@@ -242,3 +247,21 @@ def test_label_and_metadata_files(tmp_path):
     assert read(tmp_path, "Smith, J\nJones, K\n", reader=read_labels) == ["Smith, J", "Jones, K"]
     metadata = read(tmp_path, "Sheet\n\nt;id;code\n1,5;NA;007\n;café;NA\n", LABELS, reader=read_metadata)
     pd.testing.assert_frame_equal(metadata, pd.DataFrame({"t": [1.5, np.nan], "code": ["007", "NA"]}, ["NA", "café"]))
+
+
+def test_headings_stay_over_their_columns(tmp_path):
+    assert read(tmp_path, "doc,s1,s2,s3,\nA,1,2,3,x\nB,4,2,1,y\n", "columns").labels == ["s1", "s2", "s3"]
+    stray = "label,author,genre,\nA,Ann,verse,\nB,Bob,prose,check this\nC,Cy,verse,\n"
+    assert read(tmp_path, stray, list("ABC"), reader=read_metadata)["author"].tolist() == ["Ann", "Bob", "Cy"]
+    numbered = '"","paper","author"\n"1",3,"Jay"\n"2",1,"Hamilton"\n"3",2,"Madison"\n'
+    assert read(tmp_path, numbered, list("123"), reader=read_metadata)["author"]["1"] == "Hamilton"
+    from_r = '"author" "year"\n"A" "Ann" 1850\n"B" "Bob" 1900\n'
+    assert read(tmp_path, from_r, list("AB"), reader=read_metadata)["year"].tolist() == [1850, 1900]
+
+
+def test_a_sheet_with_a_row_for_each_source(tmp_path):
+    table = pvboot.Table(np.eye(3), ["a_1", "a_2", "b_1"], metadata=pd.DataFrame({"source": list("aab")}))
+    sheet = read(
+        tmp_path, "Kingdom,File\nArchaea,b.fna.gz\nBacteria,a.fa\n", table.labels, table.metadata, reader=read_metadata
+    )
+    assert table.with_metadata(sheet).metadata["Kingdom"].tolist() == ["Bacteria", "Bacteria", "Archaea"]

@@ -138,8 +138,8 @@ def _compare(theirs: Result, exact: Result, fast: Result, *, nboot: int, level: 
     table.insert(0, "members", [theirs.name_members(edge, 2) for edge in table.index])
     table["agrees"] = ~np.any(list(failures.values()), axis=0)
     method = (
-        f"R's stream: equal counts, and heights and fits within {TOLERANCE:g}. Fast streams: Fisher's exact test on "
-        f"each edge, pooled and scale by scale, Bonferroni-adjusted, at level {level:g}."
+        f"To agree, counts under R's stream must be equal, with heights and fits within {TOLERANCE:g}, and those under "
+        f"the fast streams must pass Fisher's exact test, Bonferroni-adjusted, at level {level:g}."
     )
     return Check(table, problems, method)
 
@@ -149,5 +149,5 @@ def assert_agrees_with_pvclust(data: Any, *arguments: Any, **options: Any) -> Ch
     __tracebackhide__ = True
     check = check_against_pvclust(data, *arguments, **options)
     if not check.agrees:
-        raise AssertionError(repr(check))
+        raise AssertionError(f"{check.verdict}\n{check!r}")
     return check

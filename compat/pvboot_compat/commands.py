@@ -11,7 +11,7 @@ import click
 from pvboot import hookimpl
 from pvboot.cli import flags
 from pvboot.cli.folder import claim
-from pvboot.files import write_text
+from pvboot.files import replacing, write_text
 
 
 @click.command()
@@ -52,8 +52,13 @@ def r_shim(folder: Path, force: bool) -> None:
     """Write a trueTree.r that hands the work to pvboot."""
     code = files("pvboot_compat").joinpath("trueTree.r").read_text("ascii")
     with claim(folder, ["trueTree.r"], force):
-        write_text(folder / "trueTree.r", code.replace('"@PYTHON@"', r_string(sys.executable)))
-    click.echo(f'Wrote {folder / "trueTree.r"}. In R: source("trueTree.r")')
+        path, backup = folder / "trueTree.r", folder / "trueTree.original.r"
+        if path.is_file() and b"pvboot" not in path.read_bytes() and not backup.exists():
+            with replacing(backup) as file:
+                file.write(path.read_bytes())
+            click.echo(f"Kept the original as {backup}")
+        write_text(path, code.replace('"@PYTHON@"', r_string(sys.executable)))
+    click.echo(f"Wrote {path}. In R: source({r_string(path.as_posix())})")
 
 
 @hookimpl

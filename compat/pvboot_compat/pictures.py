@@ -13,8 +13,8 @@ from pvboot_compat.names import dotted, match
 from pvboot_compat.pvclust_api import pvpick
 from pvboot_compat.results import FLAVOURS, to_result
 
-# R's palette() and its numbers for line types and fonts
-PALETTE = ("black", "#df536b", "#61d04f", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
+# R's palette(), with a green that can be read, and its numbers for line types and fonts
+PALETTE = ("black", "#df536b", "#3a9e2a", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
 LINE_TYPES: dict[str, Any] = {"solid": "-", "dashed": "--", "dotted": ":", "dotdash": "-.", "longdash": (0, (7, 3))}
 LINE_TYPES |= {"twodash": (0, (2, 2, 6, 2))}
 FONTS: Any = ({}, {"weight": "bold"}, {"style": "italic"}, {"weight": "bold", "style": "italic"})

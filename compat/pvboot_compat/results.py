@@ -147,7 +147,7 @@ def doubts_about(x: RList) -> pd.Series:
 def warn_of_doubts(x: RList) -> None:
     if len(reasons := doubts_about(x)):
         groups = (f"{listing(group.index, 100, quote=False)} ({reason})" for reason, group in reasons.groupby(reasons))
-        warn(f"AU is given as R gives it, but is unreliable for edges {'; '.join(groups)}")
+        warn(f"AU is given as R gives it, but is unreliable for edges {'; '.join(groups)}. A larger nboot helps")
 
 
 def to_result(x: Any) -> Result:

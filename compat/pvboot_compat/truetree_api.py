@@ -66,7 +66,13 @@ def _read(source: Any, transposed: bool, metadata: bool) -> Table:
     if isinstance(source, str | Path):
         objects, trailing = "rows" if transposed else "columns", METADATA_COLUMNS if metadata else None
         return read_table(source, objects, metadata_columns=trailing, rename_header=make_names)
-    return as_table(source if transposed or isinstance(source, Table) else source.T)
+    return as_table(
+        source
+        if transposed or isinstance(source, Table)
+        else source.T
+        if isinstance(source, pd.DataFrame)
+        else as_table(source).values.T
+    )
 
 
 def _new_labels(n: int, textlabs: Any, chunksize: Any, label_file: Any) -> list[str] | None:

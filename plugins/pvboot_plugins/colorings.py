@@ -20,11 +20,18 @@ SCALE = "viridis"
 
 def kingdom(labels: list[str], metadata: pd.DataFrame) -> Painting:
     """trueTree's scheme: Bacteria green, Archaea red, mixed clades blue."""
-    named = [name for name in metadata if str(name).casefold() == "kingdom"]
-    if not named and metadata.shape[1] < TRAILING_COLUMNS:
-        raise InputError("the kingdom coloring needs a metadata column named kingdom, or eight with it third")
-    column = metadata[named[0]] if named else metadata.iloc[:, 2 - TRAILING_COLUMNS]
-    colors = [KINGDOMS.get(str(value).strip().capitalize(), "grey") for value in column]
+    named = [
+        name for word in ("kingdom", "domain", "superkingdom") for name in metadata if str(name).casefold() == word
+    ]
+    third = list(metadata)[-TRAILING_COLUMNS:][2:3] if metadata.shape[1] >= TRAILING_COLUMNS else []
+    if not (named or third):
+        raise InputError(
+            f"no metadata column is named kingdom (there are: {listing(metadata, 12) or 'none'}); try --color-by"
+        )
+    name = (named or third)[0]
+    colors = [KINGDOMS.get(str(value).strip().capitalize(), "grey") for value in metadata[name]]
+    if set(colors) == {"grey"}:
+        warn(f"the metadata column {name!r} holds neither Bacteria nor Archaea, so every leaf is grey; try --color-by")
     legend = {name: color for name, color in (KINGDOMS | {"unknown": "grey"}).items() if color in colors}
     return Painting(colors, legend, "kingdom", mixed="blue")
 

@@ -8,7 +8,7 @@ import click
 
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
-from pvboot.cli.folder import refuse_to_replace
+from pvboot.cli.folder import refuse_to_replace, refuse_to_replace_inputs
 from pvboot.files import require_writable
 
 files_and_output = flags.together(
@@ -28,6 +28,7 @@ def last_chunk(rule: str, proportion: float) -> Callable[[Any], Any]:
 
 
 def _write(counter: Callable[..., Any], files: tuple[Path, ...], output: Path, force: bool, **options: Any) -> None:
+    refuse_to_replace_inputs([output], [*files, options.get("stop_words")])
     refuse_to_replace([output], force)
     require_writable(output)
     table = counter(files, **options)

@@ -47,7 +47,7 @@ def table(command: Callable[..., None]) -> Any:
         from pvboot.reading import read_table
 
         how = {name: others.pop(name) for name in ("objects", "metadata_columns", "decimal", "sheet")}
-        command(table=lambda: read_table(table, **how), **others)
+        command(table=functools.partial(read_table, table, **how), **others)
 
     return with_table
 

@@ -1,5 +1,6 @@
 """A command's output folder."""
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +17,13 @@ def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
         raise InputError(
             f"{listing(earlier, 2, quote=False)} would be overwritten. Choose another place, or add --force"
         )
+
+
+def refuse_to_replace_inputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Not even --force allows this."""
+    written = {os.path.realpath(path) for path in outputs}
+    if clashing := [path for path in inputs if path and os.path.realpath(path) in written]:
+        raise InputError(f"{clashing[0]} is an input, and one of the outputs has its name. Choose another place")
 
 
 @contextmanager
@@ -42,18 +50,21 @@ def claim(folder: Path | None, names: Iterable[str], force: bool) -> Iterator[No
 
 
 @contextmanager
-def all_or_none(folder: Path, names: Iterable[str]) -> Iterator[Path]:
-    """A place in a claimed folder to write to. Only when all is written does it replace what has these `names`."""
+def all_or_none(folder: Path, stale: Iterable[str] = ()) -> Iterator[Path]:
+    """A place in a claimed folder to write to. Only when all is written does it replace the files there.
+
+    `stale` names an earlier run's files, which would be taken for this one's.
+    """
     stage = folder / STAGE_NAME
     try:
         shutil.rmtree(stage, ignore_errors=True)  # left by a run that was killed
         stage.mkdir()
         yield stage
-        for name in names:
-            if (stage / name).exists():
-                (stage / name).replace(folder / name)
-            else:  # an earlier run's would be taken for this one's
+        for name in stale:
+            if not (stage / name).exists():
                 (folder / name).unlink(missing_ok=True)
+        for path in list(stage.iterdir()):
+            path.replace(folder / path.name)
     except OSError as error:
         raise file_problem("write to", folder, error) from error
     finally:

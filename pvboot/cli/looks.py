@@ -36,7 +36,7 @@ class Looks:
         if options["around"] is not None:
             leaf_of(source, options["around"])
         coloring, color_by, palette, highlight = (options.pop(name) for name in COLORS)
-        highlight = read_labels(highlight, source.labels) if highlight else options["around"]
+        highlight = read_labels(highlight, source.labels) if highlight else None
         return options | {"coloring": paint(source, coloring, color_by, _palette(palette), highlight)}
 
 
@@ -52,7 +52,7 @@ def _palette(text: str | None) -> Any:
 def with_metadata(source: Any, path: Path | None) -> Any:
     from pvboot.reading import read_metadata
 
-    return source if path is None else source.with_metadata(read_metadata(path, source.labels))
+    return source if path is None else source.with_metadata(read_metadata(path, source.labels, source.metadata))
 
 
 def looks(command: Callable[..., None]) -> Any:

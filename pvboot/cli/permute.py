@@ -38,11 +38,11 @@ def report(test: Any, output: Path | None) -> None:
     click.echo(test.summary())
     if not output:
         return
-    with all_or_none(output, FILES) as stage:
+    with all_or_none(output) as stage:
         members = [test.name_members(edge, MEMBERS_LISTED) for edge in test.edges.index]
         write_frame(stage / FILES[0], test.edges.assign(members=members))
         null = pd.DataFrame({"statistic": test.null_statistics, "cophenetic": test.cophenetic.by_scale[0]})
         write_frame(stage / FILES[1], null.rename_axis("shuffle"))
         test.plot(stage / FILES[2])
-        test.cophenetic.plot(stage / FILES[3], title="Cophenetic correlation of shuffled tables")
+        test.cophenetic.plot(stage / FILES[3])
     click.echo(f"Wrote to {output}: {', '.join(FILES)}")

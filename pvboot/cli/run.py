@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from pvboot.cli import flags
-from pvboot.cli.folder import MEMBERS_LISTED, all_or_none, claim, refuse_to_replace
-from pvboot.cli.looks import Looks, looks, with_metadata
+from pvboot.cli.folder import MEMBERS_LISTED, all_or_none, claim, refuse_to_replace, refuse_to_replace_inputs
+from pvboot.cli.looks import NAMES, Looks, looks, with_metadata
 from pvboot.cli.permute import FILES as PERMUTATION_FILES
 from pvboot.cli.permute import report as report_permutation
-from pvboot.errors import InputError
+from pvboot.errors import InputError, warn
 
 FILES = ("result.pvboot", "edges.tsv", "counts.tsv", "tree.nwk", "dendrogram.png", "cophenetic.png", "report.html")
+GIVEN = click.core.ParameterSource.COMMANDLINE
 OWN_CHECKPOINT = "checkpoint.pvboot"
 SOMETIMES = ("affinity.tsv", "wandering.tsv", "consensus.nwk", "consensus.png")
 
@@ -53,9 +54,16 @@ def run(
     from pvboot.reading import read_mapping
 
     if resolve("resampler", options["resample"]).step.is_null:
+        source = click.get_current_context().get_parameter_source
+        if unused := [name for name in ("metadata", "alpha", "confidence", *NAMES) if source(name) == GIVEN]:
+            raise InputError(f"a permutation test takes no --{unused[0].replace('_', '-')} here; see pvboot permute")
         with claim(output, PERMUTATION_FILES, force):
             report_permutation(bootstrap(table(), clades=clades, checkpoint=checkpoint, **options), output)
         return
+    inputs = table.args[0], metadata, clades, checkpoint, looks.given["highlight"], looks.given["labels"]
+    refuse_to_replace_inputs((output / name for name in FILES + SOMETIMES), inputs)
+    if alpha < 0.5:
+        warn(f"--alpha {alpha:g} is the AU that a clade must reach, not a significance level; the usual one is 0.95")
     with claim(output, (), force):
         saved = Checkpoint(checkpoint or output / OWN_CHECKPOINT, not checkpoint, force and not checkpoint)
         if not _continues(saved, output):
@@ -65,7 +73,7 @@ def run(
         options["transfer"] |= "transfer" in picture["values"]
         try:
             result = bootstrap(data, clades=clades and read_mapping(clades, data.labels), checkpoint=saved, **options)
-            with all_or_none(output, FILES + SOMETIMES) as stage:
+            with all_or_none(output, SOMETIMES if force else ()) as stage:
                 _write(result, stage, alpha, confidence, picture)
         except KeyboardInterrupt:
             if saved.path.exists():

@@ -22,14 +22,14 @@ def plot_annotated(
     key: str,
     path: PathLike | None = None,
     *,
-    boxed: Sequence[int] = (),
+    shaded: Sequence[int] = (),
     with_heights: bool = True,
     ax: Axes | None = None,
     title: str | None = None,
     sideways: bool = False,
     size: Any = None,
 ) -> Axes:
-    """`texts` has one entry an edge; `boxed` are nodes."""
+    """`texts` has one entry an edge; `shaded` are nodes."""
     fits = tree.n <= COLLAPSE_ABOVE or size is not None
     view = views.whole(tree) if fits else views.collapsed(tree, TIPS_ON_A_PAGE, None, keep_pure=False)
     names, style = tip_names(tree, labels, view, None), Style()
@@ -41,7 +41,7 @@ def plot_annotated(
     drawing.labels(names, [INK] * len(names), label_size)
     nodes = drawing.uncrowded(np.array([node for node in view.clades[::-1] if texts[node - tree.n]], np.intp), 1)
     drawing.values(nodes, [(np.array([texts[node - tree.n] for node in nodes]), np.full(len(nodes), BLUE))])
-    drawing.mark(boxed, "box")
+    drawing.mark(shaded, "box", "none", fill=True, facecolor="#e8e8e8", zorder=0)
     if not with_heights:
         (ax.xaxis if sideways else ax.yaxis).set_visible(False)
         ax.spines[:].set_visible(False)

@@ -69,13 +69,7 @@ def plot_dendrogram(
         raise InputError("this run has no transfer support; run it with transfer=True (--transfer)")
     require_choice("mark", mark or "none", ("box", "underline", "none"))
     centre = None if around is None else leaf_of(result, around)
-    painting = paint(
-        result,
-        coloring,
-        color_by,
-        palette,
-        around if highlight is None and not isinstance(coloring, Painting) else highlight,
-    )
+    painting = paint(result, coloring, color_by, palette, highlight)
     colors, pure = (None, None) if painting is None else painting.of_nodes(tree)
     if collapse is None:
         collapse = tree.n > COLLAPSE_ABOVE and size is None
@@ -83,6 +77,7 @@ def plot_dendrogram(
     is_coloured = painting is not None and not set(painting) <= {INK, HIGHLIGHT}
     view = _view(result, centre, neighbours, collapse, pure, is_coloured)
     names = tip_names(tree, _replaced(result.labels, labels), view, colors)
+    held = result.held_back(alpha).index if mark not in (None, "none") else ()
     picked = [] if mark in (None, "none") else [result.node(edge) for edge in result.pick(alpha)]
 
     if ax is None:
@@ -98,8 +93,9 @@ def plot_dendrogram(
     if tree.n > ALL_FIGURES_UP_TO:
         merit = result.edges["au"].fillna(result.edges["bp"]) + result.edges["reliable"] * (result.edges["au"] > 0.5)
         nodes = drawing.uncrowded(nodes[np.argsort(-merit.to_numpy()[nodes - tree.n], kind="stable")], len(values))
-    drawing.values(nodes, [_figures(result, nodes, value, style) for value in values])
+    drawing.values(nodes, [_figures(result, nodes, value, style, held) for value in values])
     drawing.mark(picked, str(mark))
+    drawing.mark([] if centre is None else [centre], "underline", HIGHLIGHT)
 
     key = [
         ("edge number" if v == "edge" else f"{v.upper() if len(v) == 2 else v} %", style.value_colors[v])
@@ -107,6 +103,8 @@ def plot_dendrogram(
     ]
     if {"au", "si"} & set(values) and not result.edges["reliable"].to_numpy()[nodes - tree.n].all():
         key.append(("? unreliable", GREY))
+    if "au" in values and np.isin(nodes - tree.n + 1, held).any():
+        key.append(("* held back", RED))
     if np.isfinite(view.position[picked]).any():
         key.append((f"{'boxed' if mark == 'box' else 'underlined'}: supported at {alpha:g}", RED))
     add_heading(ax, key + ([(style.caption, INK)] if style.caption else []), title)
@@ -173,15 +171,18 @@ def _legible(color: str) -> tuple[float, ...]:
     return tuple(rgb * min(1, 0.5 / max(rgb @ [0.3, 0.59, 0.11], 0.01)))
 
 
-def _figures(result: Result, nodes: Array, value: str, style: Style) -> tuple[Array, Array]:
+def _figures(result: Result, nodes: Array, value: str, style: Style, held: Any) -> tuple[Array, Array]:
     """The text and colour of one value at each node."""
     edges = result.edges.iloc[nodes - result.tree.n]
     doubted = ~edges["reliable"].to_numpy() & (value in ("au", "si"))
     if value == "edge":
         texts = list(map(str, edges.index))
     else:
-        shares = zip(edges[value], doubted, strict=True)
-        texts = ["" if np.isnan(share) else f"{share * 100:.0f}{'?' * int(doubt)}" for share, doubt in shares]
+        signs = np.where(doubted, "?", np.where(edges.index.isin(held) & (value == "au"), "*", ""))
+        texts = [
+            "" if np.isnan(share) else f"{share * 100:.0f}{sign}"
+            for share, sign in zip(edges[value], signs, strict=True)
+        ]
     colors = np.empty(len(nodes), object)
     colors[:] = [GREY if doubt else style.value_colors[value] for doubt in doubted]
     return np.array(texts), colors

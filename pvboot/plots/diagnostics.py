@@ -23,7 +23,7 @@ def plot_cophenetic(
     *,
     ax: Axes | None = None,
     confidence: float = 0.95,
-    title: str = "Cophenetic correlation of the replicates' trees",
+    title: str | None = None,
     size: Any = None,
 ) -> Axes:
     figures, values = cophenetic.summary(confidence), cophenetic.values
@@ -31,7 +31,7 @@ def plot_cophenetic(
     if len(values):
         low, high = values.min(), values.max()
         ax.hist(values, 50, range=(low - 1e-3, high + 1e-3), histtype="stepfilled", color="#9db8d2")
-        interval = f"{confidence * 100:g}% of replicates: {figures['lower']:.3f} to {figures['upper']:.3f}"
+        interval = f"{confidence * 100:g}% of {cophenetic.drawn}: {figures['lower']:.3f} to {figures['upper']:.3f}"
         ax.axvline(figures["lower"], color=GREY, linestyle="--", linewidth=1, label=interval)
         ax.axvline(figures["upper"], color=GREY, linestyle="--", linewidth=1)
         ax.axvline(cophenetic.original, color=RED, label=f"Observed tree: {cophenetic.original:.3f}")
@@ -39,8 +39,9 @@ def plot_cophenetic(
         ax.legend(loc="upper left", edgecolor="none", framealpha=0.9)
     else:
         ax.text(0.5, 0.5, cophenetic.describe(), ha="center", transform=ax.transAxes)
-    ax.set(xlabel="Correlation with the observed distances", ylabel="Replicates")
-    ax.set_title(title, **PLAIN)
+    against = "its own" if cophenetic.shuffled else "the observed"
+    ax.set(xlabel=f"A tree's correlation with {against} distances", ylabel=cophenetic.drawn.capitalize())
+    ax.set_title(title or f"Cophenetic correlation of the {cophenetic.drawn}' trees", **PLAIN)
     return finish(ax, path)
 
 

@@ -31,7 +31,7 @@ def _entries(painting: Painting) -> dict[str, str]:
     entries = list(painting.legend.items())
     if len(entries) > MOST_ENTRIES:
         entries[MOST_ENTRIES - 2 : -1] = [(f"{len(entries) - MOST_ENTRIES + 1:,} more", "none")]
-    return dict(entries) | {"mixed clade": painting.mixed}
+    return dict(entries) | ({} if painting.mixed in painting.colors else {"mixed clade": painting.mixed})
 
 
 def _columns(painting: Painting, height: float) -> int:

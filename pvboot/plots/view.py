@@ -24,8 +24,15 @@ class View:
         self.clades = np.concatenate([self.inner, self.wedges])
         self.position, self.first, self.last = np.full((3, 2 * tree.n - 1), np.nan)
         self.position[self.tips] = self.first[self.tips] = self.last[self.tips] = np.arange(len(tips))
+        bars: dict[int, tuple[float, float]] = {}
         for node, (left, right) in zip(self.inner.tolist(), self.children.tolist(), strict=True):
-            self.position[node] = (self.position[left] + self.position[right]) / 2
+            # Merges at one height are one fork, whose stem stands in the middle of the whole bar.
+            level = [tree.height[child] == tree.height[node] and child in bars for child in (left, right)]
+            bars[node] = (
+                bars[left][0] if level[0] else self.position[left],
+                bars[right][1] if level[1] else self.position[right],
+            )
+            self.position[node] = sum(bars[node]) / 2
             self.first[node], self.last[node] = self.first[left], self.last[right]
         heights = tree.height[np.union1d(self.clades, self.tips) if tree.unrooted else self.clades]
         low, high = heights.min(), heights.max()

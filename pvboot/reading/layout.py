@@ -10,7 +10,7 @@ from pvboot.errors import InputError, listing
 from pvboot.reading.grid import ABSENT, BLANK, NUMBER, TEXT, Grid
 
 _CORNER = re.compile(
-    r"#.*|.*(?<![a-z])(id|key|name|label|sample|gene|chunk|text|document|file|term|word|site|otu|object|index|transposed)s?",
+    r"#.*|.*(?<![a-z])(id|key|name|label|sample|gene|chunk|text|doc|document|file|term|word|site|otu|object|index|transposed)s?",
     re.I,
 )
 _PROSE = re.compile(r"\W+|#.*|.*: .*|\S+( +\S+){3,}", re.S)
@@ -59,6 +59,11 @@ def find_layout(grid: Grid, kinds: Array) -> Layout:
     shift = int(ends[header] == end - 1 and filled[header, first] and not _sparse_last(filled[rows, end - 1]))
     if grid.lengths[header] >= end and (kinds[rows[0], first], kinds[rows[0], end - 1]) == (NUMBER, TEXT):
         shift = 0  # the names come last, under the empty corner
+    if shift and grid.lengths[header] >= end:  # an empty last cell: a corner left out, or a name?
+        shift = int(not _CORNER.fullmatch(grid.text(header, first)))
+        grid.notes += [
+            f"took {grid.text(header, first)!r} as the name of the second column, as the header is one short"
+        ] * shift
     end = max(end, int(ends[header]))
     if len(overlong := rows[ends[rows] > end]):
         row = overlong[0]
@@ -68,8 +73,14 @@ def find_layout(grid: Grid, kinds: Array) -> Layout:
     columns = columns[filled[header, columns - shift] | filled[rows, first + 1 : end].any(axis=0)]
     corner = "" if shift else grid.text(header, first).strip()
     layout = Layout(header, rows, first, corner, columns, grid.of(grid.codes[header, columns - shift]))
-    if corner and (kinds[header, columns] == NUMBER)[kinds[rows[0], columns] != TEXT].all():
+    if not len(columns) or (corner == "#" and not filled[rows, columns[-1]].any()):
+        raise grid.problem(rows[0], first, "each line needs a name, then its numbers")
+    if corner and np.isin(kinds[header, columns], (NUMBER, ABSENT))[kinds[rows[0], columns] != TEXT].all():
         _require_numbered_header(grid, layout, used)
+    steps = np.diff(grid.with_point[grid.codes[rows[0], columns]])
+    if len(steps) > 1 and (steps == 1).all() and _CORNER.fullmatch(grid.text(rows[0], first).lstrip("#")):
+        cause = f"this looks like a second header, below the one on line {grid.lines[header]}. Remove one of them"
+        raise grid.problem(rows[0], first, cause)
     if len(above := used[used < header]):
         grid.notes.append(f"skipped line {listing(grid.lines[above], quote=False)}, above the header")
     return _with_true_names(grid, layout, kinds)
@@ -124,7 +135,11 @@ def _require_numbered_header(grid: Grid, layout: Layout, used: Array) -> None:
 def _with_true_names(grid: Grid, layout: Layout, kinds: Array) -> Layout:
     """A first column of numbers may be names, row numbers from R or pandas, or data with the names elsewhere."""
     rows, first, columns, headings = layout.rows, layout.name_column, layout.columns, layout.headings
-    if 2 * np.count_nonzero(kinds[rows, first] == TEXT) > len(rows) or _CORNER.fullmatch(layout.corner):
+    if 2 * np.count_nonzero(kinds[rows, first] == TEXT) > len(rows):
+        return layout
+    as_it_is = [f"took the numbers under {layout.corner!r} as the rows' names"] * bool(layout.corner)
+    if _CORNER.fullmatch(layout.corner):
+        grid.notes += as_it_is
         return layout
 
     def holds_names(column: int) -> bool:
@@ -149,4 +164,5 @@ def _with_true_names(grid: Grid, layout: Layout, kinds: Array) -> Layout:
             f"the first column must name the rows, but {layout.corner!r} holds numbers that may be data. Put a "
             "column of names first or, if these are names, empty the cell above them",
         )  # fmt: skip
+    grid.notes += as_it_is
     return layout

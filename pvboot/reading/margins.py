@@ -7,7 +7,7 @@ import numpy as np
 from pvboot.arrays import Array
 
 TOTALS = {"total", "totals", "total:", "sum", "grand total", "total result", "row total", "column total"}
-TOTALS |= {"total words", "total count", "summe", "gesamt", "totaal", "totale"}
+TOTALS |= {"total words", "total count", "summe", "gesamt", "totaal", "totale", "all", ""}
 AVERAGES = {"average", "averages", "average:", "mean", "avg"}
 MOST_CANDIDATES = 12
 

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from pvboot.arrays import Array
-from pvboot.errors import InputError, listing
+from pvboot.errors import InputError, listing, warn
 from pvboot.files import PathLike
+from pvboot.metadata import text_columns
 from pvboot.reading.grid import BLANK, NUMBER, TEXT, Grid, read_grid
 
 VALUE_HEADINGS = ("clade", "clades", "group", "new", "new label", "replacement", "value")
@@ -39,6 +40,7 @@ def _trimmed(path: PathLike) -> Grid:
         raise InputError(f"{path} is empty")
     rows = filled.any(axis=1)
     grid.codes, grid.lines = grid.codes[rows][:, filled.any(axis=0)], grid.lines[rows]
+    grid.lengths = grid.lengths[rows]
     return grid
 
 
@@ -51,7 +53,7 @@ class _Labels:
     """The table's labels, recognised however their accents were composed."""
 
     def __init__(self, labels: Iterable[str]) -> None:
-        self.exact = set(labels)
+        self.exact = set(map(str, labels))
         self._loose = {unicodedata.normalize("NFC", label).strip(): label for label in self.exact}
 
     def find(self, *spellings: str) -> str | None:
@@ -62,10 +64,11 @@ class _Labels:
 
     def locate(self, grid: Grid) -> tuple[list[str | None], Array, int]:
         """Each text's label, the cells that hold one, and the column that holds the most."""
-        found = [self.find(text) for text in grid.texts]
+        found = [self.find(text, re.sub(r"(\.[A-Za-z]\w{1,4})?(\.gz)?$", "", text)) for text in grid.texts]
         is_label = np.array([label is not None for label in found])[grid.codes]
         distinct = [len(set(codes[marks])) for codes, marks in zip(grid.codes.T, is_label.T, strict=True)]
-        return found, is_label, int(np.argmax(distinct))
+        # Row numbers can match the labels as well as the labels do, but they have no heading.
+        return found, is_label, max(range(len(distinct)), key=lambda at: (distinct[at], bool(grid.text(0, at))))
 
     def split(self, cells: list[str], delimiter: str | None) -> tuple[str | None, list[str]]:
         """The label that a row begins with, though the delimiter may have cut it up, and the other cells."""
@@ -116,22 +119,35 @@ def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
             raise grid.problem(row, 1, f"expected one value after {label!r}, not {len(rest)}")
         if mapping.setdefault(label, " ".join(rest)) != " ".join(rest):
             raise grid.problem(row, 1, f"{label!r} was given another value earlier")
+    if len(mapping) < len(labels) and (skipped := [rest[0] for label, rest in rows if not label and len(rest) == 2]):
+        warn(f"{path}: skipped {listing(skipped)}, not a label of the table")
     return mapping
 
 
-def read_metadata(path: PathLike, labels: list[str]) -> pd.DataFrame:
-    """A header and one row an object. The column that holds the most of `labels` becomes the index."""
-    grid, known = _trimmed(path), _Labels(labels)
-    found, is_label, key = known.locate(grid)
-    if not is_label.any():
-        raise InputError(f"no column of {path} holds the table's labels, such as {listing(labels, 2)}")
+def read_metadata(path: PathLike, labels: list[str], own: pd.DataFrame | None = None) -> pd.DataFrame:
+    """A header and one row an object, or one for each value of a text column of `own`, such as the source.
+
+    The column that holds the most of them becomes the index. A source may be given as its file's name.
+    """
+    grid = _trimmed(path)
+    for keys in [labels, *(column.dropna() for _, column in text_columns(own).items())]:
+        found, is_label, key = _Labels(keys).locate(grid)
+        if is_label.any():
+            break
+    else:
+        or_else = "".join(
+            f", or its {name}, such as {str(column.iloc[0])!r}" for name, column in text_columns(own).items()
+        )
+        raise InputError(f"no column of {path} holds the table's labels, such as {labels[0]!r}{or_else}")
     rows, first = _rows(grid), int(is_label[:, key].argmax())
-    width = max(len(cells) for cells in rows[first:])
-    wide = [row for row in range(first) if sum(map(bool, rows[row])) >= max(width - 1, 1)]
+    width, usual = max(len(cells) for cells in rows[first:]), np.median([len(cells) for cells in rows[first:]])
+    wide = [row for row in range(first) if sum(map(bool, rows[row])) >= max(usual - 1, 1)]
     if not wide:
         raise grid.problem(first, None, "expected a header that names the columns above this line")
     header = max(wide, key=lambda row: sum(map(bool, rows[row])))
-    names = [""] * (len(rows[header]) == width - 1) + rows[header]
+    # R leaves the corner out, so that its header is one cell short.
+    shift = len(rows[header]) == width - 1 and grid.lengths[header] < grid.lengths[first:][is_label[first:, key]].min()
+    names = ([""] * int(shift) + rows[header] + [""] * width)[: max(width, len(rows[header]))]
     has_key = grid.kinds[grid.codes[:, key]] != BLANK
     body = [row for row in range(header + 1, len(rows)) if is_label[row, key] or (has_key[row] and len(rows[row]) > 1)]
     codes = grid.codes[body]

@@ -18,6 +18,8 @@ def read_bytes(path: PathLike) -> bytes:
     """The file's content, unpacked if it is gzip."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, not a {type(path).__name__}")
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder, not a file. `pvboot count` makes a table from a folder")
     blocks, size = [], 0
     try:
         with open(os.path.expanduser(path), "rb") as file:

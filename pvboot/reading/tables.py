@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -23,7 +23,8 @@ from pvboot.table import METADATA_PREFIX, Table
 
 _GROUPED = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
 SPARSE_FROM_CELLS = 1 << 24
-OBJECTS_IN_COLUMNS = ("#OTU ID", "Terms")
+OBJECTS_IN_COLUMNS = ("#otu id", "terms", "term", "words", "word")
+FEATURE_COUNTS = ["Chr", "Start", "End", "Strand", "Length"]  # what featureCounts puts before the samples
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,10 @@ def read_table(
     n_objects = len(layout.rows if objects == "rows" else layout.columns)
     other_way = "columns" if objects == "rows" else "rows"
     limits.require_within(f"objects in {path}", n_objects, limits.OBJECTS, f"Are they its {other_way} (--objects)?")
-    if objects == "rows" and layout.corner in OBJECTS_IN_COLUMNS:
+    if objects == "rows" and layout.corner.lower() in OBJECTS_IN_COLUMNS:
         warn(f"{path} looks like an export whose objects are its columns; if so, use --objects columns")
+    if objects == "columns" and layout.headings[-1].startswith(METADATA_PREFIX):
+        warn(f"{path} has metadata for its rows, so they seem to be the objects; if so, leave out --objects columns")
     names = grid.of(grid.codes[layout.rows, layout.name_column])
     cells = (_part(array, layout.rows, layout.columns) for array in (grid.codes, kinds))
     block = _Block(grid, next(cells), next(cells), names, list(layout.headings), layout.rows, layout.columns)
@@ -172,7 +175,11 @@ def _asked_for(block: _Block, given: Any, objects: str) -> tuple[Array, Array]:
             raise InputError(f"{block.grid.path} has {len(marked)} columns, so the last {given} cannot be metadata")
         marked[len(marked) - given :] = True
         given = []
-    wanted = {given} if isinstance(given, str) else set(map(str, given or []))
+    if not (given is None or isinstance(given, Iterable)):
+        raise InputError(f"metadata_columns must be names or a number of last columns, not {given!r}")
+    wanted = {given} if isinstance(given, str) else set(map(str, () if given is None else given))
+    if block.column_names[: len(FEATURE_COUNTS)] == FEATURE_COUNTS:
+        wanted |= set(FEATURE_COUNTS)
     for marked, names in [(columns, block.column_names), (rows, block.row_names)][: 1 + (objects == "columns")]:
         if wanted or METADATA_PREFIX in "".join(names):
             marked |= [name in wanted or name.startswith(METADATA_PREFIX) for name in names]
@@ -218,6 +225,8 @@ def _numeric_columns(block: _Block, asked: Array, dropped: list[str], *, strict:
             *block.first((block.kinds == TEXT) & mistyped),
             "is not a number. Correct it or, if the column is not data, name it with --metadata-columns",
         )
+    if (mixed := wordy & (n_numbers > 0) & ~asked).any():
+        dropped.append(f"did not take {listing(block.only(mixed).column_names)} as data: most cells are not numbers")
     numeric = ~wordy & ~asked
     # An empty column at the edge is a heading for notes that nobody wrote.
     for order in slice(None), slice(None, None, -1):
