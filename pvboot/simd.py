@@ -140,7 +140,7 @@ def power(_: Any, x: Any, exponent: Any) -> Any:
 @intrinsic
 def multiply_add(_: Any, x: Any, y: Any, total: Any) -> Any:
     """x·y + total, fused where the processor can."""
-    return total(x, y, total), _llvm_function("fmuladd")
+    return x(x, y, total), _llvm_function("fmuladd")
 
 
 @intrinsic
@@ -274,7 +274,10 @@ def log(x: Vec) -> Vec:
     mantissa, exponent = _split(x)
     s = (mantissa - 1.0) / (mantissa + 1.0)
     square = s * s
-    series = square * (1 / 21) + 1 / 19
-    for odd in (17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0):
-        series = series * square + 1 / odd
+    fourth = square * square  # two chains of half the length
+    even, odd = multiply_add(fourth, 1 / 21, 1 / 17), multiply_add(fourth, 1 / 19, 1 / 15)
+    even = multiply_add(even, fourth, 1 / 13)
+    for divisor in (9.0, 5.0, 1.0):
+        even, odd = multiply_add(even, fourth, 1 / divisor), multiply_add(odd, fourth, 1 / (divisor + 2))
+    series = multiply_add(odd, square, even)
     return multiply_add(exponent, 0.6931471805599453, 2.0 * s * series)

@@ -83,10 +83,15 @@ def make_names(names: list[str]) -> list[str]:
     """R's make.names(names, unique=TRUE), which read.table applies to a header."""
     valid = []
     for name in names:
+        if name.isascii() and name.isalnum() and name[0].isalpha() and not RESERVED.fullmatch(name):
+            valid.append(name)
+            continue
         starts_well = name[:1].isalpha() or (name[:1] == "." and not name[1:2].isdigit())
         kept = "".join(c if c.isalpha() or c.isdecimal() or c == "_" else "." for c in name)
         kept = kept if starts_well else f"X{kept}"
         valid.append(f"{kept}." if RESERVED.fullmatch(kept) else kept)
+    if len(set(valid)) == len(valid):
+        return valid
     # Names that needed no change have the first claim on a spelling.
     taken, seen, suffixes = set(valid), set(), dict.fromkeys(valid, 0)
     for position in sorted(range(len(names)), key=lambda position: valid[position] != names[position]):

@@ -17,7 +17,7 @@ from pvboot.simd import Lanes, Vec, any_lane, convert, full, lane, load, sqrt, s
 from pvboot_plugins.kernels.random import GOLDEN, State, lane_bits, mix, poisson, uniform
 
 SHORTFALL = 2.3  # standard deviations; one sum in a hundred overshoots
-WIDE_SHORTFALL = 3.3
+WIDE_SHORTFALL = 2.9
 TABLE_BELOW = 32.0  # smaller means are drawn by comparing with a table of the distribution
 TOKENS_A_CELL = 4  # up to here, single tokens are cheaper than another round of Poisson counts
 FEW_TOKENS = 32

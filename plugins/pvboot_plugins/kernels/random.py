@@ -6,7 +6,7 @@ from typing import TypeAlias
 from numpy import uint64
 
 from pvboot.jit import helper
-from pvboot.simd import Vec, absolute, any_lane, convert, floor, log, sqrt, where
+from pvboot.simd import Vec, absolute, any_lane, convert, floor, log, multiply_add, sqrt, where
 
 State: TypeAlias = tuple[Vec, Vec, Vec, Vec]
 
@@ -51,7 +51,7 @@ def _lane_uniforms(state: State, wanted: Vec) -> tuple[Vec, State]:
 def _by_inversion(mean: Vec, u: Vec) -> Vec:
     mass = mean * 0.0 + 1.0
     for order in range(12, 0, -1):  # Taylor's series for exp(−mean/32), then five squarings
-        mass = 1.0 - mass * mean * (1 / (32 * order))
+        mass = multiply_add(mass, mean * (-1 / (32 * order)), 1.0)
     for _ in range(5):
         mass *= mass
     count, left, k = mean * 0.0, u - mass, 0.0
