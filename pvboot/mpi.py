@@ -2,6 +2,7 @@
 
 import copy
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -47,6 +48,12 @@ def worker_count(n_jobs: int) -> int:
         return int(mpi.COMM_WORLD.Get_size() - 1)
     if mpi.COMM_WORLD.Get_size() > 1:
         raise PvbootError("start several ranks with: mpiexec -n N python -m mpi4py.futures …")
+    # Spawning runs mpiexec, and MPICH waits for ever if it is not on the path, as in an inactive environment.
+    beside = os.path.dirname(sys.executable)
+    if (own := shutil.which("mpiexec", path=beside)) and own != shutil.which("mpiexec"):
+        os.environ["PATH"] = os.pathsep.join([beside, os.environ.get("PATH", "")])
+    if not shutil.which("mpiexec"):
+        raise PvbootError("spawning MPI workers needs mpiexec on the PATH")
     room = (mpi.COMM_WORLD.Get_attr(mpi.UNIVERSE_SIZE) or 0) - 1
     return int(room if n_jobs < 0 < room else joblib.effective_n_jobs(n_jobs))
 

@@ -55,7 +55,7 @@ def need_r(*packages):
 
 def rscript(code, folder, ok=True, **settings):
     Path(folder, "script.R").write_text(code)
-    done = subprocess.run(["Rscript", "script.R"], cwd=folder, capture_output=True, text=True, **settings)
+    done = subprocess.run(["Rscript", "script.R"], cwd=folder, capture_output=True, text=True, timeout=240, **settings)
     assert (done.returncode == 0) == ok, done.stderr
     return done
 

@@ -40,7 +40,7 @@ def mpi(tmp_path):
         assert (done.returncode == 0) == ok, done.stderr
         return done
 
-    run.command, run.settings = command, {"cwd": tmp_path, "env": os.environ | {"PATH": path}}
+    run.command, run.settings = command, {"cwd": tmp_path}
     return run
 
 

@@ -94,7 +94,7 @@ def _backend(cluster_type: Any) -> str:
         raise InputError(f"clusterType {cluster_type!r} is not supported; use 'SOCK' or 'MPI'")
     if kind == "MPI":
         try:
-            mpi.library()
+            mpi.worker_count(-1)
             return "mpi"
         except PvbootError as error:
             warn(f"running on this machine's cores, which gives the same numbers, because {error}")
