@@ -9,7 +9,7 @@ import pandas as pd
 from pvboot.arrays import Array
 from pvboot.errors import InputError
 from pvboot.jit import kernel
-from pvboot.metadata import column_of, natural_order, value_name
+from pvboot.metadata import categories, column_of, value_name
 from pvboot.options import by_label
 from pvboot.table import Table
 from pvboot.tally import place_nodes
@@ -67,7 +67,7 @@ class Affinity:
         return cls(_names("groups", groups, table), None if sources is None else _names("sources", sources, table))
 
     def __post_init__(self) -> None:
-        self.names = sorted({name for name in self.groups if name is not None}, key=lambda g: (natural_order(g), g))
+        self.names = categories(self.groups)
         if len(self.names) < 2:
             raise InputError(f"groups must name at least two groups, not {len(self.names)}")
         self._group = pd.Index(self.names).get_indexer(self.groups).astype(np.int64)

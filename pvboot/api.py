@@ -145,7 +145,7 @@ def _plain(number: Any) -> float | None:
     return None if number is None else np.asarray(number).item()
 
 
-def as_result(job: Job, totals: Totals, settings: dict[str, Any]) -> Result:
+def as_result(job: Job, totals: Totals, settings: dict[str, Any] | None = None) -> Result:
     settings = (settings or settings_of(job)) | {"nboot": totals.nboot}
     cophenetic = job.cophenetic, totals.cophenetic
     (linkage, leaf_heights), table = split_linkage(job.tree), job.table

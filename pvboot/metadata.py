@@ -1,6 +1,7 @@
 """What is known about the objects besides their features."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -49,6 +50,11 @@ def joined(own: pd.DataFrame, extra: Any) -> pd.DataFrame:
 def natural_order(name: object) -> list[str | int]:
     """A sort key under which chunk 9 comes before chunk 10."""
     return [int(part) if at % 2 else part.casefold() for at, part in enumerate(re.split(r"([0-9]{1,18})", str(name)))]
+
+
+def categories(names: Iterable[str | None]) -> list[str]:
+    """The distinct names, in natural order."""
+    return sorted({name for name in names if name is not None}, key=lambda name: (natural_order(name), name))
 
 
 def value_name(value: Any) -> str:

@@ -158,7 +158,7 @@ def _descend(
     """A clade of m of the n objects gets the share (m − 1)/(n − 1) of alpha (Kimes et al., 2017)."""
     tree = Tree(job.tree)
     raw, adjusted = np.full(tree.n - 1, np.nan), np.ones(tree.n - 1)
-    waiting, planned, results = [(tree.root, 0.0)], 0, []
+    waiting, planned = [(tree.root, 0.0)], 0
     while waiting:
         node, above = waiting.pop()
         edge, share = node - tree.n + 1, (tree.size[node] - 1) / (tree.n - 1)
@@ -168,15 +168,15 @@ def _descend(
         rows = _shuffle(engine, edge, count)
         rows = rows[np.isfinite(rows[:, 2])]
         statistics = _combined(np.vstack([clade.observed, rows[:, 2:]]), job.resampler.step.draws == "tokens")
-        results += [(statistics, rows[:, 1])] * (node == tree.root)
+        if node == tree.root:
+            of_root = statistics, rows[:, 1]
         raw[edge - 1] = _p_value(statistics[0], statistics[1:])
         adjusted[edge - 1] = min(1, max(above, raw[edge - 1] / share))
         if by_clade and adjusted[edge - 1] <= alpha:
             waiting += [(child, adjusted[edge - 1]) for child in tree.children[edge - 1].tolist() if child >= tree.n]
     columns = {"size": tree.size[tree.n :], "height": tree.height[tree.n :], "p_raw": raw, "p_value": adjusted}
-    return pd.DataFrame(columns | {"significant": adjusted <= alpha}, pd.RangeIndex(1, tree.n, name="edge")), *results[
-        0
-    ]
+    edges = pd.DataFrame(columns | {"significant": adjusted <= alpha}, pd.RangeIndex(1, tree.n, name="edge"))
+    return edges, *of_root
 
 
 def _combined(statistics: Array, both: bool) -> Array:

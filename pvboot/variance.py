@@ -55,7 +55,7 @@ def variance_test(
             bar.expect(runs * sum(sizes) * n_scales)
             for size in sizes:
                 seeds = np.random.SeedSequence(seed, spawn_key=(size,)).generate_state(runs, np.uint64).tolist()
-                edges = [as_result(job, engine.fill(engine.blank(size), seed=one), {}).edges for one in seeds]
+                edges = [as_result(job, engine.fill(engine.blank(size), seed=one)).edges for one in seeds]
                 errors = {
                     f"se_{name}": np.sqrt(np.mean([run[f"se_{name}"] ** 2 for run in edges], 0))
                     for name in ("au", "bp")

@@ -94,9 +94,7 @@ def check_against_pvclust(
         fast_job = running.CompatJob(table, resolve("resampler", resample), *steps, seed=abs(seed), **options)
         runs = []
         for job in exact_job, fast_job:
-            runs.append(
-                as_result(job, running.run(job, nboot, [mersenne_twister(seed)], "serial", Progress(False)), {})
-            )
+            runs.append(as_result(job, running.run(job, nboot, [mersenne_twister(seed)], "serial", Progress(False))))
         theirs = r_pvclust(
             table, method_hclust=in_r[1].name, method_dist=in_r[0].name, use_cor=use_cor, nboot=nboot, r=r, iseed=seed
         )

@@ -23,8 +23,7 @@ from pvboot_compat import running
 from pvboot_compat.names import dotted, make_names, r_distance, r_linkage
 from pvboot_compat.results import Distances, RList, as_hclust, assemble, warn_of_doubts
 from pvboot_compat.streams import mersenne_twister
-
-METADATA_COLUMNS = 8
+from pvboot_plugins.colorings import TRAILING_COLUMNS
 
 
 class _Log:
@@ -64,7 +63,7 @@ def _cophenetic_lines(cophenetic: Cophenetic, confidence: float) -> list[str]:
 
 def _read(source: Any, transposed: bool, metadata: bool) -> Table:
     if isinstance(source, str | Path):
-        objects, trailing = "rows" if transposed else "columns", METADATA_COLUMNS if metadata else None
+        objects, trailing = "rows" if transposed else "columns", TRAILING_COLUMNS if metadata else None
         return read_table(source, objects, metadata_columns=trailing, rename_header=make_names)
     return as_table(
         source
@@ -222,7 +221,8 @@ def varianceTest(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "AU is given as R", PvbootWarning)  # the spread says it better
         runs = [trueTree(table, plotOut=False, logFileName=None, **options).edges for _ in range(n_runs)]
-    worst = RList(**{name: 100 * float(spread(runs)[f"{name}_range"].max()) for name in ("au", "bp")})
+    ranges = spread(runs)
+    worst = RList(**{name: 100 * float(ranges[f"{name}_range"].max()) for name in ("au", "bp")})
     for name, points in worst.items():
         print(f"Greatest difference in {name.upper()} values {points:.15g}", flush=True)
     return worst

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pvboot.errors import InputError, listing, warn
-from pvboot.metadata import column_of, natural_order, value_name
+from pvboot.metadata import categories, column_of, value_name
 from pvboot.painting import Painting
 
 UNKNOWN = "#999999"
@@ -45,7 +45,7 @@ def by_column(labels: list[str], metadata: pd.DataFrame, column: str | None = No
     if is_number and not isinstance(palette, Mapping) and values.nunique() > 1:
         return _on_scale(values.to_numpy(float, na_value=np.nan), column, palette or SCALE)
     names = [None if pd.isna(value) else value_name(value) for value in values]
-    present = sorted({name for name in names if name is not None}, key=lambda name: (natural_order(name), name))
+    present = categories(names)
     legend = _own_colors(palette, present) if isinstance(palette, Mapping) else _spread(present, palette)
     colors = [legend.get(name, UNKNOWN) if name else UNKNOWN for name in names]
     rest = "other" if set(present) - set(legend) else "no value"
