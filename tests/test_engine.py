@@ -89,9 +89,10 @@ def test_one_scale_gives_bp_only(words):
 
 def test_memory_grows_by_one_correlation_a_replicate():
     values, peaks = word_counts(12, 100, 200), []
-    for nboot in 10, 30_000, 130_000:  # the first compiles; the others both fill their batches
+    for nboot in 10, 30_000, 130_000:  # the first compiles
         tracemalloc.start()
-        pvboot.bootstrap(values, nboot=nboot, backend="serial")
+        # Task sizes follow the clock, so large batches would make the scratch memory vary from run to run.
+        pvboot.bootstrap(values, nboot=nboot, backend="serial", batch_size=128)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < 10 * 100_000 * 8 * 1.25
