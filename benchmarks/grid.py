@@ -17,11 +17,11 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 from common import gram_euclidean
-from pvboot.arrays import Workspace
-from pvboot.backends import one_blas_thread
-from pvboot.job import Job, Task
-from pvboot.registry import installed
-from pvboot.setup import Setup
+from pvboot.base.arrays import Workspace
+from pvboot.engine.backends import one_blas_thread
+from pvboot.engine.job import Job, Task
+from pvboot.engine.method import Setup
+from pvboot.loading.registry import installed
 from shapes import SHAPES
 
 

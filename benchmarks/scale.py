@@ -6,9 +6,9 @@ from scipy.spatial.distance import pdist
 
 from common import best_of, report
 from genomes import simulate
-from pvboot.backends import one_blas_thread
-from pvboot.job import Job, Task
-from pvboot.setup import Setup
+from pvboot.engine.backends import one_blas_thread
+from pvboot.engine.job import Job, Task
+from pvboot.engine.method import Setup
 
 
 def measure(name: str, values: np.ndarray, target: str) -> float:

@@ -7,15 +7,15 @@ from pvboot.errors import InputError, PluginError, PvbootError, PvbootWarning
 from pvboot.hookspecs import hookimpl
 
 if TYPE_CHECKING:
-    from pvboot.api import bootstrap
-    from pvboot.counting.fasta import count_fasta
-    from pvboot.counting.text import count_text
-    from pvboot.permutation import permutation_test
-    from pvboot.reading import read_table
-    from pvboot.result import Result
-    from pvboot.storage import load
-    from pvboot.table import Table
-    from pvboot.variance import variance_test
+    from pvboot.analyses.bootstrap import bootstrap
+    from pvboot.analyses.permutation import permutation_test
+    from pvboot.analyses.variance import variance_test
+    from pvboot.data.counting.fasta import count_fasta
+    from pvboot.data.counting.text import count_text
+    from pvboot.data.reading import read_table
+    from pvboot.data.table import Table
+    from pvboot.results.result import Result
+    from pvboot.results.storage import load
 
 __all__ = [
     "InputError",
@@ -36,15 +36,15 @@ __all__ = [
 
 # Loaded on first use, so that `pvboot --help` imports no numerical library.
 _MODULE_OF = {
-    "Result": "result",
-    "Table": "table",
-    "bootstrap": "api",
-    "count_fasta": "counting.fasta",
-    "count_text": "counting.text",
-    "load": "storage",
-    "permutation_test": "permutation",
-    "read_table": "reading",
-    "variance_test": "variance",
+    "Result": "results.result",
+    "Table": "data.table",
+    "bootstrap": "analyses.bootstrap",
+    "count_fasta": "data.counting.fasta",
+    "count_text": "data.counting.text",
+    "load": "results.storage",
+    "permutation_test": "analyses.permutation",
+    "read_table": "data.reading",
+    "variance_test": "analyses.variance",
 }
 
 

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from pvboot.arrays import Array, Workspace, row_totals
-from pvboot.pattern import Pattern
-from pvboot.table import Table
+from pvboot.base.arrays import Array, Workspace, row_totals
+from pvboot.data.pattern import Pattern
+from pvboot.data.table import Table
 
 
 @dataclass(frozen=True)

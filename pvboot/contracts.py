@@ -9,10 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from pvboot.arrays import Array, object_count, pair_count
+from pvboot.base.arrays import Array, object_count, pair_count
 from pvboot.batches import Batch, Request
+from pvboot.data.table import Table
 from pvboot.errors import InputError
-from pvboot.table import Table
 
 
 class Step:

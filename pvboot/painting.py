@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pvboot.arrays import Array
+from pvboot.base.arrays import Array
 from pvboot.errors import InputError, PluginError, listing, warn
-from pvboot.lifting import blame, resolve
-from pvboot.tree import Tree
+from pvboot.loading.lifting import blame, resolve
+from pvboot.trees.tree import Tree
 
 if TYPE_CHECKING:
-    from pvboot.result import Result
+    from pvboot.results.result import Result
 
 INK = "#222222"
 HIGHLIGHT = "#ffd700"

@@ -14,14 +14,14 @@ import pandas as pd
 from scipy.cluster.hierarchy import is_valid_linkage
 from scipy.spatial.distance import pdist, squareform
 
-from pvboot.arrays import Array, pair_count
+from pvboot.base.arrays import Array, pair_count
 from pvboot.batches import Request
+from pvboot.compiled.simd import WIDTH
+from pvboot.data.table import Table, as_table
 from pvboot.errors import PvbootError
-from pvboot.lifting import blame, checked, resolve
+from pvboot.loading.lifting import blame, checked, resolve
 from pvboot.painting import paint
-from pvboot.simd import WIDTH
-from pvboot.table import Table, as_table
-from pvboot.tree import Tree
+from pvboot.trees.tree import Tree
 
 
 def sample_counts() -> Table:

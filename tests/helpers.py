@@ -6,6 +6,8 @@ import os
 import shutil
 import subprocess
 import sys
+import time
+from dataclasses import astuple, fields
 from functools import cache
 from pathlib import Path
 
@@ -165,3 +167,31 @@ AWKWARD = [
     "{{7*7}} &amp;",
     "it's",
 ]
+
+
+def assert_same_run(first, second):
+    pd.testing.assert_frame_equal(first.counts, second.counts)
+    np.testing.assert_array_equal(first.cophenetic.values, second.cophenetic.values)
+
+
+def assert_equal_results(first, second):
+    for field in fields(first):
+        mine, theirs = getattr(first, field.name), getattr(second, field.name)
+        if isinstance(mine, pd.DataFrame):
+            pd.testing.assert_frame_equal(mine, theirs, check_exact=True, check_column_type=False)
+        elif isinstance(mine, pd.Series):
+            pd.testing.assert_series_equal(mine, theirs, check_exact=True)
+        elif field.name in ("cophenetic", "consensus") and mine is not None:
+            np.testing.assert_equal(astuple(mine), astuple(theirs))
+        else:
+            np.testing.assert_equal(mine, theirs)
+
+
+def stop_once_saved(command, path, how, **settings):
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **settings) as process:
+        while not path.exists() and process.poll() is None:
+            time.sleep(0.02)
+        how(process)
+        errors = process.communicate(timeout=60)[1]
+    assert process.returncode != 0
+    return errors

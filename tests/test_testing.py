@@ -7,7 +7,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 from pvboot import testing
-from pvboot.registry import installed
+from pvboot.loading.registry import installed
 
 METADATA = pd.DataFrame({"kingdom": ["Archaea", "Bacteria", "Bacteria"]}, list("abc"))
 BUILT_IN = [

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pvboot.errors import InputError, PvbootError, warn
-from pvboot.result import Result
+from pvboot.results.result import Result
 from pvboot_compat import rds
 from pvboot_compat.names import dotted
 from pvboot_compat.pvclust_api import columns_as_objects

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from pvboot.api import as_result
+from pvboot.analyses.bootstrap import as_result
+from pvboot.base.options import require_share, whole_number
+from pvboot.engine.progress import Progress
 from pvboot.errors import InputError, PvbootWarning, listing
-from pvboot.lifting import Named, resolve
-from pvboot.options import require_share, whole_number
-from pvboot.progress import Progress
-from pvboot.result import Result
+from pvboot.loading.lifting import Named, resolve
+from pvboot.results.result import Result
 from pvboot_compat import running
 from pvboot_compat.bridge import r_pvclust, require_pvclust
 from pvboot_compat.names import dotted, r_distance, r_linkage

@@ -9,9 +9,9 @@ from typing import Any
 import click
 
 from pvboot import hookimpl
+from pvboot.base.files import replacing, write_text
 from pvboot.cli import flags
 from pvboot.cli.folder import claim
-from pvboot.files import replacing, write_text
 
 
 @click.command()

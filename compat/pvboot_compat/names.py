@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from pvboot.errors import InputError
-from pvboot.lifting import Named, resolve
-from pvboot.registry import installed
+from pvboot.loading.lifting import Named, resolve
+from pvboot.loading.registry import installed
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
-from pvboot.arrays import Array
+from pvboot.base.arrays import Array
+from pvboot.base.options import as_scales, require_choice, whole_number
+from pvboot.data.table import Table, as_table
+from pvboot.engine.progress import reporting
 from pvboot.errors import InputError, warn
-from pvboot.lifting import Named, resolve
-from pvboot.options import as_scales, require_choice, whole_number
-from pvboot.progress import reporting
-from pvboot.table import Table, as_table
-from pvboot.tree import Tree
+from pvboot.loading.lifting import Named, resolve
+from pvboot.trees.tree import Tree
 from pvboot_compat import running
 from pvboot_compat.names import dotted, match, r_distance, r_linkage
 from pvboot_compat.results import (

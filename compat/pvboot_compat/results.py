@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pvboot.arrays import Array, object_count
+from pvboot.base.arrays import Array, object_count
 from pvboot.errors import InputError, listing, warn
-from pvboot.fit import PVCLUST_RULE, Fit, FitRule, fit_curves
-from pvboot.result import Result
-from pvboot.support import doubts
-from pvboot.tree import Tree
+from pvboot.results.result import Result
+from pvboot.stats.fit import PVCLUST_RULE, Fit, FitRule, fit_curves
+from pvboot.stats.reliability import doubts
+from pvboot.trees.tree import Tree
 
 
 class RList(dict[str, Any]):

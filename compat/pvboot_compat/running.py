@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from pvboot.arrays import Array
-from pvboot.backends import worker_count
+from pvboot.base.arrays import Array
+from pvboot.base.options import as_scales
 from pvboot.batches import Batch, WeightBatch
-from pvboot.engine import Engine
+from pvboot.data.table import Table
+from pvboot.engine.backends import worker_count
+from pvboot.engine.job import Job, Task
+from pvboot.engine.progress import Progress
+from pvboot.engine.scheduler import Engine
+from pvboot.engine.totals import Totals
 from pvboot.errors import InputError, warn
-from pvboot.job import Job, Task
-from pvboot.lifting import Named, blame, resolve
-from pvboot.options import as_scales
-from pvboot.progress import Progress
-from pvboot.table import Table
-from pvboot.totals import Totals
+from pvboot.loading.lifting import Named, blame, resolve
 from pvboot_compat.samplers import R_INTEGER_MAX, OrderedBatch, RResampler
 from pvboot_compat.streams import Stream
-from pvboot_plugins.correlation import Correlation
+from pvboot_plugins.distances.correlation import Correlation
 from pvboot_plugins.linkages import LanceWilliams
 
 DEFAULT_R = tuple(min(0.5 + step * 0.1, 1.4) for step in range(10))  # R's seq(.5, 1.4, by=.1), to the bit

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pvboot.arrays import Array
+from pvboot.base.arrays import Array
 from pvboot.batches import Batch, CellBatch, Request, WeightBatch
 from pvboot.contracts import Resampler, Sampler
+from pvboot.data.table import Table
 from pvboot.errors import InputError
-from pvboot.table import Table
 from pvboot_compat.variates import conditional_chances, multinomials, sample_indices
-from pvboot_plugins.resamplers import FeatureSampler, TokenLayout
+from pvboot_plugins.resamplers.multinomial import FeatureSampler, TokenLayout
 
 R_INTEGER_MAX = 2**31 - 1
 WEIGHT_ABOVE = 10

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pvboot import progress
 from pvboot.cli import prepare_process
+from pvboot.engine import progress
 from pvboot.errors import PvbootError
 from pvboot_compat import rds
 from pvboot_compat.results import RList

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint32, uintp
 
-from pvboot.arrays import Array
-from pvboot.jit import helper
+from pvboot.base.arrays import Array
+from pvboot.compiled.jit import helper
 
 BLOCK = 624
 M1, M2 = 4294967087, 4294944443

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pvboot import mpi
-from pvboot.cophenetic import Cophenetic
+from pvboot.analyses.variance import spread
+from pvboot.base.files import require_writable
+from pvboot.base.options import as_clades, require_share, whole_number
+from pvboot.data.reading import read_labels, read_table
+from pvboot.data.table import Table, as_table
+from pvboot.engine import mpi
+from pvboot.engine.progress import reporting
 from pvboot.errors import InputError, PvbootError, PvbootWarning, file_problem, warn
-from pvboot.files import require_writable
-from pvboot.options import as_clades, require_share, whole_number
-from pvboot.progress import reporting
-from pvboot.reading import read_labels, read_table
-from pvboot.table import Table, as_table
-from pvboot.variance import spread
+from pvboot.results.cophenetic import Cophenetic
 from pvboot_compat import running
 from pvboot_compat.names import dotted, make_names, r_distance, r_linkage
 from pvboot_compat.results import Distances, RList, as_hclust, assemble, warn_of_doubts

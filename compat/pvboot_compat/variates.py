@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy import uintp
 
-from pvboot.arrays import Array
-from pvboot.jit import helper, kernel
+from pvboot.base.arrays import Array
+from pvboot.compiled.jit import helper, kernel
 from pvboot_compat.streams import Stream, next_uniform
 
 INVERSION_BELOW = 30.0

@@ -18,7 +18,7 @@ from pvboot.cli.plugins import plugins
 from pvboot.cli.run import run
 from pvboot.cli.variance import variance
 from pvboot.errors import PvbootError
-from pvboot.registry import installed
+from pvboot.loading.registry import installed
 
 INTERRUPTED = 130
 

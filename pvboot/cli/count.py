@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from pvboot.base.files import require_writable
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
 from pvboot.cli.folder import refuse_to_replace, refuse_to_replace_inputs
-from pvboot.files import require_writable
 
 files_and_output = flags.together(
     click.argument("files", nargs=-1, required=True, type=flags.FILE),
@@ -52,7 +52,7 @@ def count() -> None:
 @flag("--stop-words", type=flags.FILE, metavar="FILE", help="Words to remove first.")
 def text(**options: Any) -> None:
     """Count the words of text FILES, or of folders of .txt files."""
-    from pvboot.counting.text import count_text
+    from pvboot.data.counting.text import count_text
 
     _write(count_text, **options)
 
@@ -65,6 +65,6 @@ def text(**options: Any) -> None:
 @last_chunk("drop", 1.0)
 def fasta(**options: Any) -> None:
     """Count the k-mers in windows of FASTA FILES, or of folders of them."""
-    from pvboot.counting.fasta import count_fasta
+    from pvboot.data.counting.fasta import count_fasta
 
     _write(count_fasta, **options)

@@ -29,7 +29,7 @@ def comma_list(_context: click.Context, _option: click.Parameter, text: str | No
 
 
 def _backend(_context: click.Context, _option: click.Parameter, given: str | None) -> str:
-    from pvboot import mpi
+    from pvboot.engine import mpi
 
     return given or ("mpi" if mpi.launched() else "joblib")
 
@@ -44,7 +44,7 @@ def table(command: Callable[..., None]) -> Any:
     @flag("--sheet", help="A workbook's sheet.  [default: the largest]")
     @functools.wraps(command)
     def with_table(table: Path, **others: Any) -> None:
-        from pvboot.reading import read_table
+        from pvboot.data.reading import read_table
 
         how = {name: others.pop(name) for name in ("objects", "metadata_columns", "decimal", "sheet")}
         command(table=functools.partial(read_table, table, **how), **others)

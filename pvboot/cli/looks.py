@@ -22,11 +22,11 @@ class Looks:
 
     def for_plot(self, source: Any) -> dict[str, Any]:
         """`plot`'s options, checked against the labels and metadata of a table or a result."""
-        from pvboot.options import by_label
+        from pvboot.base.options import by_label
+        from pvboot.data.reading import read_labels, read_mapping
         from pvboot.painting import paint
         from pvboot.plots.canvas import pixels
         from pvboot.plots.dendrogram import as_values, leaf_of
-        from pvboot.reading import read_labels, read_mapping
 
         options = dict(self.given)
         options["values"] = as_values([value.lower() for value in options["values"] if value.lower() != "none"])
@@ -50,7 +50,7 @@ def _palette(text: str | None) -> Any:
 
 
 def with_metadata(source: Any, path: Path | None) -> Any:
-    from pvboot.reading import read_metadata
+    from pvboot.data.reading import read_metadata
 
     return source if path is None else source.with_metadata(read_metadata(path, source.labels, source.metadata))
 

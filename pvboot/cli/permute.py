@@ -24,7 +24,7 @@ FILES = ("permutation.tsv", "permutation-null.tsv", "permutation.png", "permutat
 @flags.running
 def permute(table: Any, output: Path | None, force: bool, **options: Any) -> None:
     """Test whether TABLE has any structure, and in which clades."""
-    from pvboot.permutation import permutation_test
+    from pvboot.analyses.permutation import permutation_test
 
     with claim(output, FILES, force):
         report(permutation_test(table(), **options), output)
@@ -33,7 +33,7 @@ def permute(table: Any, output: Path | None, force: bool, **options: Any) -> Non
 def report(test: Any, output: Path | None) -> None:
     import pandas as pd
 
-    from pvboot.exports import write_frame
+    from pvboot.data.writing import write_frame
 
     click.echo(test.summary())
     if not output:

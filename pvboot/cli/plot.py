@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from pvboot.base.files import require_writable
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
 from pvboot.cli.folder import refuse_to_replace
 from pvboot.cli.looks import Looks, looks, with_metadata
 from pvboot.errors import InputError
-from pvboot.files import require_writable
 
 KINDS = ("tree", "fit", "errors", "cophenetic", "consensus")
 
@@ -37,7 +37,7 @@ def plot(
     looks: Looks,
 ) -> None:
     """Draw a saved RESULT (the file, or its folder) again, or write its report."""
-    from pvboot.storage import load
+    from pvboot.results.storage import load
 
     refuse_to_replace([output], force)
     require_writable(output)

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import click
 
-from pvboot.registry import KINDS, Offer, clash_message, installed
+from pvboot.loading.registry import KINDS, Offer, clash_message, installed
 
 
 def _summary(offer: Offer) -> str:

@@ -48,10 +48,10 @@ def run(
     **options: Any,
 ) -> None:
     """Cluster TABLE and measure the support for every clade."""
-    from pvboot.api import bootstrap
-    from pvboot.checkpoint import Checkpoint
-    from pvboot.lifting import resolve
-    from pvboot.reading import read_mapping
+    from pvboot.analyses.bootstrap import bootstrap
+    from pvboot.data.reading import read_mapping
+    from pvboot.engine.checkpoint import Checkpoint
+    from pvboot.loading.lifting import resolve
 
     if resolve("resampler", options["resample"]).step.is_null:
         source = click.get_current_context().get_parameter_source
@@ -87,8 +87,8 @@ def run(
 
 def _continues(saved: Any, output: Path) -> bool:
     """Whether the folder's result is an earlier stage of the checkpoint's run, so that replacing it loses nothing."""
-    from pvboot.checkpoint import differences
-    from pvboot.storage import load
+    from pvboot.engine.checkpoint import differences
+    from pvboot.results.storage import load
 
     if not (saved.settings and (output / FILES[0]).exists()):
         return False
@@ -100,8 +100,8 @@ def _continues(saved: Any, output: Path) -> bool:
 
 
 def _write(result: Any, output: Path, alpha: float, confidence: float, picture: dict[str, Any]) -> None:
-    from pvboot.exports import write_frame
-    from pvboot.files import write_text
+    from pvboot.base.files import write_text
+    from pvboot.data.writing import write_frame
 
     result.save(output / "result.pvboot")
     members = [result.name_members(edge, MEMBERS_LISTED) for edge in result.edges.index]

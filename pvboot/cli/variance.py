@@ -27,9 +27,9 @@ def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[i
 @flags.running
 def variance(table: Any, output: Path | None, force: bool, clades: Path | None, **options: Any) -> None:
     """Measure how much AU and BP vary between runs on TABLE."""
-    from pvboot.exports import write_frame
-    from pvboot.reading import read_mapping
-    from pvboot.variance import variance_test
+    from pvboot.analyses.variance import variance_test
+    from pvboot.data.reading import read_mapping
+    from pvboot.data.writing import write_frame
 
     with claim(output, FILES, force):
         data = table()

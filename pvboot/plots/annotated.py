@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from pvboot.files import PathLike
+from pvboot.base.files import PathLike
 from pvboot.painting import INK
 from pvboot.plots import view as views
 from pvboot.plots.canvas import BLUE, finish
 from pvboot.plots.dendrogram import COLLAPSE_ABOVE, TIPS_ON_A_PAGE, add_heading, fitted_axes, tip_names
 from pvboot.plots.drawing import Drawing, Style
-from pvboot.tree import Tree
+from pvboot.trees.tree import Tree
 
 
 def plot_annotated(

@@ -12,9 +12,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation, Transform
 
+from pvboot.base.files import PathLike, replacing
+from pvboot.base.options import whole_number
 from pvboot.errors import InputError
-from pvboot.files import PathLike, replacing
-from pvboot.options import whole_number
 
 DPI = 100
 POINTS = 72  # to the inch

@@ -9,17 +9,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from pvboot.arrays import Array
+from pvboot.base.arrays import Array
+from pvboot.base.files import PathLike
+from pvboot.base.options import by_label, require_choice, whole_number
 from pvboot.errors import InputError
-from pvboot.files import PathLike
-from pvboot.options import by_label, require_choice, whole_number
 from pvboot.painting import HIGHLIGHT, INK, Painting, paint
 from pvboot.plots import view as views
 from pvboot.plots.canvas import DPI, GREY, PLAIN, POINTS, RED, finish, new_figure, pixels, shorten, widest
 from pvboot.plots.drawing import Drawing, Style
 from pvboot.plots.legend import add_key, add_legend, legend_width
-from pvboot.result import Result
-from pvboot.tree import Tree
+from pvboot.results.result import Result
+from pvboot.trees.tree import Tree
 
 VALUES = ("au", "bp", "si", "transfer", "edge")
 COLLAPSE_ABOVE = 1500  # leaves

@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import ndtri
 
-from pvboot.cophenetic import Cophenetic
-from pvboot.files import PathLike
-from pvboot.fit import PVCLUST_RULE, FitRule
-from pvboot.options import require_choice
+from pvboot.base.files import PathLike
+from pvboot.base.options import require_choice
 from pvboot.plots.canvas import BLUE, GREY, PLAIN, RED, finish, shifted, simple_axes
-from pvboot.result import MEASURES, Result
+from pvboot.results.cophenetic import Cophenetic
+from pvboot.results.result import MEASURES, Result
+from pvboot.stats.fit import PVCLUST_RULE, FitRule
 
 SIZE = (700, 450)
 

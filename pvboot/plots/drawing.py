@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Rectangle
 
-from pvboot.arrays import Array
+from pvboot.base.arrays import Array
 from pvboot.painting import INK
 from pvboot.plots.canvas import BLUE, GREEN, GREY, POINTS, RED, shifted
 from pvboot.plots.texts import add_texts

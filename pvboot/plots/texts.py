@@ -11,7 +11,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Transform
 
-from pvboot.arrays import Array
+from pvboot.base.arrays import Array
 from pvboot.plots.canvas import PLAIN, POINTS
 
 OUTLINES_FROM = 1500  # matplotlib lays out each Text in half a millisecond

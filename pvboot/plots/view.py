@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pvboot.arrays import Array
-from pvboot.tree import Tree
+from pvboot.base.arrays import Array
+from pvboot.trees.tree import Tree
 
 
 class View:

@@ -10,11 +10,11 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from pvboot.arrays import Array
-from pvboot.files import PathLike, write_text
+from pvboot.base.arrays import Array
+from pvboot.base.files import PathLike, write_text
 from pvboot.painting import Painting, paint
 from pvboot.report.methods import REFERENCES, methods_paragraph
-from pvboot.result import Result
+from pvboot.results.result import Result
 
 SCRIPTS = ("tree.js", "charts.js", "page.js")
 NOTEBOOK_ROWS = 30

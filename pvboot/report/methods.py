@@ -1,6 +1,6 @@
 """The paragraph that a paper can quote."""
 
-from pvboot.result import SI_SLACK, Result
+from pvboot.results.result import SI_SLACK, Result
 
 RESAMPLING = {
     "intra-chunk": "each object's tokens were redrawn with replacement from its own counts (Bass, 2012)",

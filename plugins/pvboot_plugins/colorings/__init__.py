@@ -1,0 +1,90 @@
+"""Colouring leaves by their metadata."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pvboot.data.metadata import categories, column_of, value_name
+from pvboot.errors import InputError, listing, warn
+from pvboot.painting import Painting
+
+UNKNOWN = "#999999"
+KINGDOMS = {"Bacteria": "green", "Archaea": "red"}
+TRAILING_COLUMNS = 8
+# Okabe and Ito's colours without the yellow, which is too near the highlight, then three of Paul Tol's.
+COLOR_BLIND_SAFE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933")
+SCALE = "viridis"
+
+
+def kingdom(labels: list[str], metadata: pd.DataFrame) -> Painting:
+    """trueTree's scheme: Bacteria green, Archaea red, mixed clades blue."""
+    named = [
+        name for word in ("kingdom", "domain", "superkingdom") for name in metadata if str(name).casefold() == word
+    ]
+    third = list(metadata)[-TRAILING_COLUMNS:][2:3] if metadata.shape[1] >= TRAILING_COLUMNS else []
+    if not (named or third):
+        raise InputError(
+            f"no metadata column is named kingdom (there are: {listing(metadata, 12) or 'none'}); try --color-by"
+        )
+    name = (named or third)[0]
+    colors = [KINGDOMS.get(str(value).strip().capitalize(), "grey") for value in metadata[name]]
+    if set(colors) == {"grey"}:
+        warn(f"the metadata column {name!r} holds neither Bacteria nor Archaea, so every leaf is grey; try --color-by")
+    legend = {name: color for name, color in (KINGDOMS | {"unknown": "grey"}).items() if color in colors}
+    return Painting(colors, legend, "kingdom", mixed="blue")
+
+
+def by_column(labels: list[str], metadata: pd.DataFrame, column: str | None = None, palette: Any = None) -> Painting:
+    """Any metadata column; this is what --color-by uses."""
+    if column is None:
+        raise InputError("name the column with color_by= (--color-by COLUMN)")
+    values = column_of(metadata, column)
+    is_number = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+    if is_number and not isinstance(palette, Mapping) and values.nunique() > 1:
+        return _on_scale(values.to_numpy(float, na_value=np.nan), column, palette or SCALE)
+    names = [None if pd.isna(value) else value_name(value) for value in values]
+    present = categories(names)
+    legend = _own_colors(palette, present) if isinstance(palette, Mapping) else _spread(present, palette)
+    colors = [legend.get(name, UNKNOWN) if name else UNKNOWN for name in names]
+    rest = "other" if set(present) - set(legend) else "no value"
+    return Painting(colors, legend | ({rest: UNKNOWN} if set(names) - set(legend) else {}), column)
+
+
+def _color_map(name: Any) -> Any:
+    from matplotlib import colormaps
+
+    if not isinstance(name, str) or name not in colormaps:
+        raise InputError(f"palette must map values to colours or name a matplotlib colour map, not {name!r}")
+    return colormaps[name]
+
+
+def _on_scale(values: Any, column: str, name: str) -> Painting:
+    known = np.isfinite(values)
+    low, high = float(values[known].min()), float(values[known].max())
+    shades = _color_map(name)((values - low) / ((high - low) or 1))
+    colors = [tuple(shade) if is_known else UNKNOWN for shade, is_known in zip(shades, known, strict=True)]
+    return Painting(colors, {} if known.all() else {"no value": UNKNOWN}, column, scale=(name, low, high))
+
+
+def _spread(names: list[str], palette: Any) -> dict[str, Any]:
+    if palette is None and len(names) <= len(COLOR_BLIND_SAFE):
+        return dict(zip(names, COLOR_BLIND_SAFE, strict=False))
+    # No palette keeps more categories apart for everyone; an even ramp at least keeps them in order.
+    shades = _color_map(palette or SCALE)(np.linspace(0, 0.9 if palette is None else 1, len(names)))
+    return dict(zip(names, map(tuple, shades), strict=True))
+
+
+def _own_colors(palette: Mapping[Any, Any], present: list[str]) -> dict[str, Any]:
+    from matplotlib.colors import is_color_like
+
+    given = {value_name(value): color for value, color in palette.items()}
+    if wrong := [color for color in given.values() if not is_color_like(color)]:
+        raise InputError(f"palette holds {listing(wrong)}, which is not a colour")
+    if unused := [name for name in given if name not in present]:
+        warn(f"palette names values that no object has: {listing(unused)}")
+    return {name: color for name, color in given.items() if name in present}
+
+
+COLORINGS = {"kingdom": kingdom, "by-column": by_column}

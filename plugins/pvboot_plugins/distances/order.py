@@ -1,0 +1,74 @@
+"""Guénoche's order distance."""
+
+from typing import Any, Self
+
+import numpy as np
+from numba.extending import intrinsic
+from numpy import uint64, uintp
+
+from pvboot.base.arrays import Array, object_count
+from pvboot.base.limits import require_within
+from pvboot.batches import Batch
+from pvboot.compiled.jit import kernel
+from pvboot.contracts import Distance
+from pvboot.loading.lifting import resolve
+from pvboot_plugins.distances.folded import Euclidean
+from pvboot_plugins.linkages.kernels.agglomerate import all_finite
+
+MOST_OBJECTS = 1000  # time grows with the fourth power
+EQUAL = 1e-12
+
+
+@intrinsic
+def _ones(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@kernel
+def _disagreements(distances: Array, n: int) -> None:
+    """In place. Each object's verdicts on every ordered pair are bits; a tie differs from an order by one."""
+    words = -(-n // 64)
+    beyond, row = np.empty((n, n * words), np.uint64), np.full(64 * words, -np.inf)
+    for k in range(len(distances)):
+        if not all_finite(distances, k * distances.shape[1], (k + 1) * distances.shape[1]):
+            continue
+        for x in range(n):
+            for u in range(n):
+                i, j = min(x, u), max(x, u)
+                row[u] = distances[k, uintp(i * (2 * n - i - 3) // 2 - 1 + j)] if i < j else 0.0
+            for u in range(n):
+                limit = row[u] + EQUAL * abs(row[u])
+                for word in range(words):
+                    bits = uint64(0)
+                    for bit in range(64):
+                        bits |= uint64(row[uintp(64 * word + bit)] > limit) << uint64(bit)
+                    beyond[x, u * words + word] = bits
+        pair = 0
+        for x in range(n - 1):
+            for y in range(x + 1, n):
+                differing = uint64(0)
+                for word in range(n * words):
+                    differing += _ones(beyond[uintp(x), uintp(word)] ^ beyond[uintp(y), uintp(word)])
+                distances[k, pair], pair = differing / 2, pair + 1
+
+
+class OrderDistance(Distance):
+    """The pairs that two objects rank in opposite order of distance. Write order:manhattan for another base."""
+
+    def __init__(self, base: Distance | None = None) -> None:
+        self.base = base or Euclidean()
+        self.releases_gil = self.base.releases_gil
+
+    def with_option(self, option: str) -> Self:
+        return type(self)(resolve("distance", option).step)
+
+    def _from(self, distances: Array) -> Array:
+        _disagreements(distances, object_count(distances.shape[1]))
+        return distances
+
+    def __call__(self, values: Array) -> Array:
+        require_within("objects for the order distance", len(values), MOST_OBJECTS)
+        return self._from(np.array(self.base(values), float, ndmin=2))[0]
+
+    def measure(self, batch: Batch) -> Array:
+        return self._from(self.base.measure(batch))

@@ -1,0 +1,296 @@
+"""Trees that are not built by merging the closest pair. Each is a `parent` array until `_emit` orders it."""
+
+import numpy as np
+from numpy import uintp
+
+from pvboot.base.arrays import Array
+from pvboot.compiled.jit import helper, kernel
+from pvboot.compiled.simd import EIGHT, full, load, smallest, where
+from pvboot.trees.matching import place_nodes
+from pvboot_plugins.linkages.kernels.agglomerate import LANE_NUMBERS, all_finite, void_tree
+
+
+@helper
+def _is_defined(distances: Array, trees: Array, k: int) -> bool:
+    if all_finite(distances, k * distances.shape[1], (k + 1) * distances.shape[1]):
+        return True
+    void_tree(trees, k)
+    return False
+
+
+@helper
+def _unfold(distances: Array, k: int, square: Array) -> None:
+    pair = 0
+    for i in range(len(square)):
+        square[i, i] = 0.0
+        for j in range(i + 1, len(square)):
+            square[uintp(i), uintp(j)] = square[uintp(j), uintp(i)] = distances[k, uintp(pair)]
+            pair += 1
+
+
+@kernel
+def _top_down(parent: Array) -> tuple[Array, Array]:
+    """The nodes with every parent before its children, and each node's two children. The root's parent is −1."""
+    children, order = np.full((len(parent), 2), -1), np.empty(len(parent), np.int64)
+    for node in range(len(parent)):
+        if parent[node] < 0:
+            order[0] = node
+        else:
+            children[parent[node], int(children[parent[node], 0] >= 0)] = node
+    filled = 1
+    for at in range(len(parent)):
+        if children[order[at], 0] >= 0:
+            order[filled], order[filled + 1] = children[order[at], 0], children[order[at], 1]
+            filled += 2
+    return order, children
+
+
+@kernel
+def _emit(parent: Array, height: Array, trees: Array, k: int) -> None:
+    """Write the linkage matrix, lowest merge first but no parent before its child."""
+    n = trees.shape[1] + 1
+    order, children = _top_down(parent)
+    inner, reach, number = np.empty(n - 1, np.int64), np.full(2 * n - 1, -np.inf), np.arange(2 * n - 1)
+    count = 0
+    for at in range(2 * n - 2, -1, -1):
+        node = order[at]
+        if node >= n:
+            reach[node] = max(height[node], reach[children[node, 0]], reach[children[node, 1]])
+            place = count  # a stable insertion sort; the nodes come nearly in order
+            while place and reach[inner[place - 1]] > reach[node]:
+                inner[place] = inner[place - 1]
+                place -= 1
+            inner[place], count = node, count + 1
+    for merge in range(n - 1):
+        node = inner[merge]
+        number[node], trees[k, merge, 2], trees[k, merge, 3] = n + merge, height[node], 0
+        swapped = int(number[children[node, 0]] > number[children[node, 1]])
+        for side in range(2):
+            child = children[node, side ^ swapped]
+            trees[k, merge, side] = number[child]
+            trees[k, merge, 3] += 1 if child < n else trees[k, number[child] - n, 3]
+            if trees.shape[2] == 6:
+                trees[k, merge, 4 + side] = height[node] - height[child]
+
+
+@kernel
+def widest_across(distances: Array, trees: Array, k: int) -> Array:
+    """For each merge of tree k, the largest distance between its two sides."""
+    n = trees.shape[1] + 1
+    begin, size, order = np.empty(2 * n, np.int64), np.empty(2 * n, np.int64), np.empty(n, np.int64)
+    widest = np.empty(n - 1)
+    place_nodes(trees, k, begin, size, order)
+    for merge in range(n - 1):
+        middle, most = begin[int(trees[k, merge, 1])], -np.inf
+        for left in range(begin[n + merge], middle):
+            for right in range(middle, begin[n + merge] + size[n + merge]):
+                i, j = min(order[uintp(left)], order[uintp(right)]), max(order[uintp(left)], order[uintp(right)])
+                most = max(most, distances[k, uintp(i * (2 * n - i - 3) // 2 - 1 + j)])
+        widest[merge] = most
+    return widest
+
+
+@kernel
+def _root_at_midpoint(parent: Array, length: Array, height: Array) -> None:
+    """Move the root, the last node, to the middle of the longest path; give each node its height.
+
+    Children come before their parents on entry. A negative branch counts as 0 in finding that path.
+    """
+    root = len(parent) - 1
+    deepest, leaf = np.full(root + 1, -1.0), np.arange(root + 1)
+    longest, node, tops = -1.0, 0, (-1, -1)
+    for child in range(root):
+        above, depth = parent[child], max(deepest[child], 0.0) + max(length[child], 0.0)
+        if deepest[above] >= 0 and depth + deepest[above] > longest:
+            longest, node = depth + deepest[above], leaf[child] if depth > deepest[above] else leaf[above]
+        if depth > deepest[above]:
+            deepest[above], leaf[above] = depth, leaf[child]
+        tops = (tops[1], child) if above == root else tops
+    rest = longest / 2
+    while rest > length[node] and parent[node] != root:
+        rest, node = rest - max(length[node], 0.0), parent[node]
+
+    # Without the old root, its two children are each other's parent.
+    parent[tops[0]], parent[tops[1]] = tops[1], tops[0]
+    length[tops[0]] = length[tops[1]] = length[tops[0]] + length[tops[1]]
+    below, span, current = root, length[node] - rest, parent[node]
+    while True:
+        above, next_span = parent[current], length[current]
+        is_top = parent[above] == current
+        parent[current], length[current] = below, span
+        if is_top:
+            break
+        below, span, current = current, next_span, above
+    parent[node], length[node], height[root] = root, rest, 0.0
+    for node in _top_down(parent)[0][1:]:
+        height[node] = height[parent[node]] - length[node]
+    lowest = height.min()
+    for node in range(root + 1):
+        height[node] -= lowest
+
+
+@kernel
+def neighbor_joining(distances: Array, trees: Array) -> None:
+    """Saitou and Nei (1987), with Studier and Keppler's criterion, rooted at the midpoint."""
+    n = trees.shape[1] + 1
+    stride = -(-n // 8) * 8
+    square, sums, pulls = np.zeros((n, stride)), np.empty(n), np.empty(stride)
+    node, parent = np.empty(n, np.int64), np.empty(2 * n - 1, np.int64)
+    length, height = np.empty(2 * n - 1), np.empty(2 * n - 1)
+    numbers = load(LANE_NUMBERS, 0, EIGHT)
+    for k in range(len(trees)):
+        if not _is_defined(distances, trees, k):
+            continue
+        _unfold(distances, k, square)
+        for i in range(n):
+            node[i], sums[i] = i, square[i, :n].sum()
+        for m in range(n, 2, -1):
+            for i in range(m):
+                pulls[i] = sums[i] / (m - 2)
+            lows, places = full(np.inf, EIGHT), full(float(stride), EIGHT)
+            for i in range(1, m):
+                for j in range(0, i, 8):
+                    q = load(square, i * stride + j, EIGHT) - load(pulls, j, EIGHT) - pulls[uintp(i)]
+                    better = (q < lows) & (numbers < float(i - j))
+                    lows, places = where(better, q, lows), where(better, float(i * stride + j), places)
+            b, a = divmod(int(smallest(where(lows == smallest(lows), places + numbers, np.inf))), stride)
+            between, new, last = square[b, a], 2 * n - m, m - 1
+            parent[node[a]] = parent[node[b]] = new
+            length[node[a]] = (between + pulls[a] - pulls[b]) / 2
+            length[node[b]] = between - length[node[a]]
+            node[a], total = new, 0.0
+            for j in range(m):
+                joined = (square[a, j] + square[b, j] - between) / 2
+                sums[j] -= joined + between
+                square[a, j], total = joined, total + joined
+            sums[a], square[a, a], square[a, b] = total, 0.0, 0.0
+            for j in range(m):
+                square[uintp(j), uintp(a)] = square[uintp(a), uintp(j)]
+            for j in range(m):  # the last cluster takes b's place
+                square[uintp(b), uintp(j)] = square[uintp(last), uintp(j)]
+            for j in range(m):
+                square[uintp(j), uintp(b)] = square[uintp(b), uintp(j)]
+            node[b], sums[b], square[b, b] = node[last], sums[last], 0.0
+        parent[node[0]], parent[node[1]], parent[2 * n - 2] = 2 * n - 2, 2 * n - 2, -1
+        length[node[0]] = length[node[1]] = square[1, 0] / 2
+        _root_at_midpoint(parent, length, height)
+        _emit(parent, height, trees, k)
+
+
+@kernel
+def divide(distances: Array, trees: Array) -> None:
+    """DIANA (Kaufman and Rousseeuw, 1990). A cluster's height is its diameter.
+
+    The object furthest from the rest leaves, and others follow while they are nearer to those who left.
+    """
+    n = trees.shape[1] + 1
+    square, members, leavers = np.empty((n, n)), np.empty(n, np.int64), np.empty(n, np.int64)
+    to_stayers, to_leavers = np.empty(n), np.empty(n)
+    parent, height, spans = np.empty(2 * n - 1, np.int64), np.zeros(2 * n - 1), np.empty((2 * n - 1, 2), np.int64)
+    for k in range(len(trees)):
+        if not _is_defined(distances, trees, k):
+            continue
+        _unfold(distances, k, square)
+        for i in range(n):
+            members[i], to_stayers[i] = i, square[i].sum()
+        parent[n], spans[n, 0], spans[n, 1], made = -1, 0, n, n + 1
+        for node in range(n, 2 * n - 1):
+            start, end = spans[node, 0], spans[node, 1]
+            stop = end  # the stayers are members[start:stop], in the table's order
+            for at in range(start, end):
+                to_leavers[members[at]] = 0.0
+            while stop - start > 1:
+                gone, best, chosen = end - stop, 0.0 if stop < end else -np.inf, -1
+                for at in range(start, stop):
+                    member = uintp(members[uintp(at)])
+                    gain = to_stayers[member] / (stop - start - 1) - to_leavers[member] / max(gone, 1)
+                    if gain > best:
+                        best, chosen = gain, at
+                if chosen < 0:
+                    break
+                leaver, place = members[chosen], gone
+                for at in range(chosen, stop - 1):
+                    members[uintp(at)] = members[uintp(at + 1)]
+                while place and leavers[place - 1] > leaver:
+                    leavers[place], place = leavers[place - 1], place - 1
+                leavers[place], stop = leaver, stop - 1
+                members[stop] = leaver
+                for at in range(start, end):
+                    member = uintp(members[uintp(at)])
+                    to_stayers[member] -= square[leaver, member]
+                    to_leavers[member] += square[leaver, member]
+            for at in range(stop, end):
+                members[at] = leavers[at - stop]
+                to_stayers[members[at]] = to_leavers[members[at]]
+            for first, last in ((start, stop), (stop, end)):
+                if last - first == 1:
+                    parent[members[first]] = node
+                else:
+                    parent[made], spans[made, 0], spans[made, 1], made = node, first, last, made + 1
+        # Once to find the diameters, and again to put the merges in their order.
+        for node in range(n, 2 * n - 1):
+            height[node] = -node
+        _emit(parent, height, trees, k)
+        widest = widest_across(distances, trees, k)
+        for merge in range(n - 1):
+            left, right = int(trees[k, merge, 0]), int(trees[k, merge, 1])
+            parent[left] = parent[right] = n + merge
+            height[n + merge] = max(widest[merge], height[left], height[right])
+        parent[2 * n - 2] = -1
+        _emit(parent, height, trees, k)
+
+
+@kernel
+def insert_in_turn(distances: Array, trees: Array) -> None:
+    """Each object goes down from the root towards the child that is nearer on average.
+
+    It joins the first cluster whose two halves are nearer to each other than either is to it. A cluster's
+    height is the mean distance between its halves.
+    """
+    n = trees.shape[1] + 1
+    parent, children = np.empty(2 * n - 1, np.int64), np.empty((2 * n - 1, 2), np.int64)
+    size, height, total = np.ones(2 * n - 1), np.zeros(2 * n - 1), np.empty(2 * n - 1)
+    upward = np.empty(n - 1, np.int64)  # the inner nodes, children first
+    for k in range(len(trees)):
+        if not _is_defined(distances, trees, k):
+            continue
+        parent[0] = -1
+        for new in range(1, n):
+            for old in range(new):
+                total[old] = distances[k, uintp(old * (2 * n - old - 3) // 2 - 1 + new)]
+            for at in range(new - 1):
+                fork = uintp(upward[at])
+                total[fork] = total[uintp(children[fork, 0])] + total[uintp(children[fork, 1])]
+            node, side = upward[new - 2] if new > 1 else 0, 0
+            while node >= n:
+                left, right = children[node, 0], children[node, 1]
+                if min(total[left] / size[left], total[right] / size[right]) >= height[node]:
+                    break
+                side = int(total[right] / size[right] < total[left] / size[left])
+                near, far = children[node, side], children[node, 1 - side]
+                height[node] = (height[node] * size[near] + total[far] / size[far]) / (size[near] + 1)
+                size[node] += 1
+                node = near
+            inner, above = n + new - 1, parent[node]
+            children[inner, 0], children[inner, 1], parent[inner] = node, new, above
+            parent[node], parent[new] = inner, inner
+            size[inner], height[inner] = size[node] + 1, total[node] / size[node]
+            place = new - 1
+            if above >= 0:
+                children[above, side] = inner
+                while place == new - 1 or upward[place + 1] != above:
+                    upward[place], place = upward[place - 1], place - 1
+            upward[place] = inner
+        _emit(parent, height, trees, k)
+
+
+@kernel
+def lift_to_nearest(distances: Array, trees: Array) -> None:
+    """Raise single-linkage trees by half of their largest error, which is optimal (Chepoi and Fichet, 2000)."""
+    for k in range(len(trees)):
+        if trees[k, 0, 0] == trees[k, 0, 0]:
+            widest, error = widest_across(distances, trees, k), 0.0
+            for merge in range(len(widest)):
+                error = max(error, widest[merge] - trees[k, merge, 2])
+            for merge in range(len(widest)):
+                trees[k, merge, 2] += error / 2

@@ -1,0 +1,66 @@
+"""Random tables with given row and column totals: what shuffling the tokens among the objects gives."""
+
+import math
+
+import numpy as np
+from numpy import uint64, uintp
+
+from pvboot.base.arrays import Array
+from pvboot.compiled.jit import helper, kernel
+from pvboot_plugins.resamplers.kernels.random import GOLDEN, mix, uniform
+
+
+@helper
+def _log_weight(hits: float, good: float, bad: float, draws: float) -> float:
+    both = math.lgamma(hits + 1) + math.lgamma(good - hits + 1)
+    return -both - math.lgamma(draws - hits + 1) - math.lgamma(bad - draws + hits + 1)
+
+
+@helper
+def hypergeometric(good: float, bad: float, draws: float, state: uint64) -> tuple[float, uint64]:
+    """The good ones among `draws` without replacement, by the ratio of uniforms (Stadlober, 1989)."""
+    least, most, total = max(0.0, draws - bad), min(draws, good), good + bad
+    if least == most:
+        return least, state
+    mean = draws * good / total
+    width = (
+        1.7155277699214135 * math.sqrt(mean * bad / total * (total - draws) / (total - 1) + 0.5) + 0.8989161620588988
+    )
+    peak = _log_weight(np.floor((draws + 1) * (good + 1) / (total + 2)), good, bad, draws)
+    while True:
+        u, state = uniform(state)
+        v, state = uniform(state)
+        hits = np.floor(mean + 0.5 + width * (v - 0.5) / (1 - u))
+        if least <= hits <= most and 2 * math.log(1 - u) <= _log_weight(hits, good, bad, draws) - peak:
+            return hits, state
+
+
+@kernel
+def shuffle_tokens(lengths: Array, totals: Array, owners: Array, key: Array, start: int, size: int, out: Array) -> None:
+    """Fill zeroed `out[group, object × feature, lane]`.
+
+    `owners` names each token's object, and is dealt out token by token. If it is empty, each cell is drawn whole.
+    """
+    n, p, width = len(lengths), len(totals), out.shape[2]
+    deck, room = np.empty_like(owners), np.empty(n)
+    for k in range(size):
+        group, lane, state = uintp(k // width), uintp(k % width), mix(key[0] + uint64(start + k) * GOLDEN)
+        for at in range(len(deck)):
+            deck[at] = owners[at]
+        for i in range(n):
+            room[i] = lengths[i]
+        left = lengths.sum()
+        for f in range(p):
+            if len(deck):
+                for _ in range(int(totals[f])):
+                    u, state = uniform(state)
+                    card, left = uintp(u * left), left - 1
+                    out[group, uintp(deck[card] * p + f), lane] += 1
+                    deck[card] = deck[uintp(left)]
+                continue
+            draws, others = totals[f], left
+            left -= draws
+            for i in range(n):
+                others -= room[i]
+                hits, state = hypergeometric(room[i], others, draws, state)
+                out[group, i * p + f, lane], room[i], draws = hits, room[i] - hits, draws - hits

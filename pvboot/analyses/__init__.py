@@ -1,0 +1,1 @@
+"""Each analysis joins the engine to a result."""

@@ -1,0 +1,1 @@
+"""What every layer needs: arrays, option checks, limits and files."""

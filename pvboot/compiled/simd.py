@@ -1,0 +1,283 @@
+"""Short vectors for numba kernels.
+
+A vector holds one number a *lane*, usually one lane a replicate. It takes Python's arithmetic and
+comparison operators, with a scalar on either side. Each lane is rounded as scalar code would round it, so
+results do not depend on the number of lanes. That number reaches a kernel as the length of a tuple
+(`lane_tag`), which makes it part of the compiled signature.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from pvboot.compiled.jit import helper
+
+Vec: TypeAlias = Any
+Lanes: TypeAlias = tuple[int, ...]
+
+# Two registers of doubles, which is what keeps the multiply-add units busy without spilling.
+WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+
+
+def lane_tag(width: int) -> Lanes:
+    return (0,) * width
+
+
+ONE, EIGHT = lane_tag(1), lane_tag(8)
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(name=f"Vector({dtype}, {count})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        element = ir.IntType(1) if vector.dtype == types.boolean else manager.lookup(vector.dtype).be_type
+        super().__init__(manager, vector, ir.VectorType(element, vector.count))
+
+
+def _vector_among(*operands: Any) -> Vector | None:
+    vectors = {operand for operand in operands if isinstance(operand, Vector)}
+    return vectors.pop() if len(vectors) == 1 else None
+
+
+def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Vector) -> Any:
+    if isinstance(given, Vector):
+        return value
+    blank = ir.Constant(context.get_value_type(wanted), ir.Undefined)
+    first = builder.insert_element(blank, context.cast(builder, value, given, wanted.dtype), cgutils.int32_t(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(cgutils.int32_t, wanted.count), None))
+
+
+def _operands(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
+    vector = _vector_among(*kinds)
+    assert vector is not None
+    return [_spread(context, builder, value, kind, vector) for value, kind in zip(values, kinds, strict=True)]
+
+
+def _define(functions: list[Any], for_floats: Any, for_integers: Any, *, compares: bool = False) -> None:
+    def typer(left: Any, right: Any) -> Any:
+        vector = _vector_among(left, right)
+        return Vector(types.boolean, vector.count) if vector and compares else vector
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _vector_among(*signature.args)
+        emit = for_floats if vector and isinstance(vector.dtype, types.Float) else for_integers
+        return emit(builder, *_operands(context, builder, signature.args, values))
+
+    for function in functions:
+        type_callable(function)(lambda context: typer)
+        for pair in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
+            lower_builtin(function, *pair)(lower)
+
+
+def _define_comparison(function: Any, symbol: str) -> None:
+    floats = ir.IRBuilder.fcmp_unordered if symbol == "!=" else ir.IRBuilder.fcmp_ordered
+    _define(
+        [function],
+        lambda builder, left, right: floats(builder, symbol, left, right),
+        lambda builder, left, right: builder.icmp_unsigned(symbol, left, right),
+        compares=True,
+    )
+
+
+# Integer vectors are unsigned.
+_define([operator.add, operator.iadd], ir.IRBuilder.fadd, ir.IRBuilder.add)
+_define([operator.sub, operator.isub], ir.IRBuilder.fsub, ir.IRBuilder.sub)
+_define([operator.mul, operator.imul], ir.IRBuilder.fmul, ir.IRBuilder.mul)
+_define([operator.truediv, operator.itruediv], ir.IRBuilder.fdiv, None)
+_define([operator.and_, operator.iand], None, ir.IRBuilder.and_)
+_define([operator.or_, operator.ior], None, ir.IRBuilder.or_)
+_define([operator.xor, operator.ixor], None, ir.IRBuilder.xor)
+_define([operator.lshift], None, ir.IRBuilder.shl)
+_define([operator.rshift], None, ir.IRBuilder.lshr)
+for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    _define_comparison(getattr(operator, _name), _symbol)
+
+
+def _llvm_function(name: str) -> Callable[[Any, Any, Any, Any], Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = signature.return_type
+        kind = context.get_value_type(vector)
+        function = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(kind, [kind] * len(values)),
+            f"llvm.{name}.v{vector.count}f{vector.dtype.bitwidth}",
+        )
+        return builder.call(function, _operands(context, builder, signature.args, values))
+
+    return lower
+
+
+@intrinsic
+def absolute(_: Any, x: Any) -> Any:
+    return x(x), _llvm_function("fabs")
+
+
+@intrinsic
+def sqrt(_: Any, x: Any) -> Any:
+    return x(x), _llvm_function("sqrt")
+
+
+@intrinsic
+def floor(_: Any, x: Any) -> Any:
+    return x(x), _llvm_function("floor")
+
+
+@intrinsic
+def power(_: Any, x: Any, exponent: Any) -> Any:
+    return x(x, exponent), _llvm_function("pow")
+
+
+@intrinsic
+def multiply_add(_: Any, x: Any, y: Any, total: Any) -> Any:
+    """x·y + total, fused where the processor can."""
+    return x(x, y, total), _llvm_function("fmuladd")
+
+
+@intrinsic
+def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """`yes` in the lanes where `mask` holds, else `no`. Two scalars give doubles."""
+    result = _vector_among(yes, no) or Vector(types.float64, mask.count)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        choices = (_spread(context, builder, values[k], signature.args[k], result) for k in (1, 2))
+        return builder.select(values[0], *choices)
+
+    return result(mask, yes, no), lower
+
+
+@intrinsic
+def any_lane(_: Any, mask: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = ir.IntType(mask.count)
+        return builder.icmp_unsigned("!=", builder.bitcast(values[0], bits), bits(0))
+
+    return types.boolean(mask), lower
+
+
+@intrinsic
+def smallest(_: Any, vector: Any) -> Any:
+    """The least of the lanes, none of which may be NaN."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type.element, [values[0].type])
+        name = f"llvm.vector.reduce.fmin.v{vector.count}f{vector.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values, fastmath=("nnan",))
+
+    return vector.dtype(vector), lower
+
+
+@intrinsic
+def lane(_: Any, vector: Any, index: Any) -> Any:
+    return vector.dtype(vector, types.intp), lambda c, builder, s, values: builder.extract_element(*values)
+
+
+@intrinsic
+def full(_: Any, value: Any, lanes: Any) -> Any:
+    """A vector with `value` in every lane."""
+    scalar = types.unliteral(value)
+    result = Vector(scalar, len(lanes))
+    return result(scalar, lanes), lambda context, builder, s, values: _spread(
+        context, builder, values[0], scalar, result
+    )
+
+
+def _convert(context: Any, builder: Any, value: Any, given: Vector, dtype: Any) -> Any:
+    target = context.get_value_type(Vector(dtype, given.count))
+    if given.dtype == dtype:
+        return value
+    if isinstance(given.dtype, types.Integer):
+        return builder.uitofp(value, target)
+    return (builder.fpext if given.dtype.bitwidth < dtype.bitwidth else builder.fptrunc)(value, target)
+
+
+@intrinsic
+def convert(_: Any, vector: Any, like: Any) -> Any:
+    """The vector in the floating-point type of `like`, a scalar or an array."""
+    dtype = getattr(like, "dtype", like)
+    return Vector(dtype, vector.count)(vector, like), lambda context, builder, s, values: _convert(
+        context, builder, values[0], vector, dtype
+    )
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, count: int) -> tuple[Any, int]:
+    array = signature.args[0]
+    start = context.make_array(array)(context, builder, values[0]).data
+    pointer = context.get_value_type(Vector(array.dtype, count)).as_pointer()
+    return builder.bitcast(builder.gep(start, [values[1]]), pointer), array.dtype.bitwidth // 8
+
+
+@intrinsic
+def load(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    """The lanes that start at a flat offset of a C-ordered array. Bounds are not checked."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, alignment = _address(context, builder, signature, values, len(lanes))
+        return builder.load(address, align=alignment)
+
+    return (Vector(array.dtype, len(lanes))(array, types.intp, lanes), lower) if array.layout == "C" else None
+
+
+@intrinsic
+def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Write the lanes at a flat offset of a C-ordered array, converting to its type."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, alignment = _address(context, builder, signature, values, vector.count)
+        builder.store(_convert(context, builder, values[2], vector, array.dtype), address, align=alignment)
+        return context.get_dummy_value()
+
+    return (types.none(array, types.intp, vector), lower) if array.layout == "C" else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start fetching a flat offset of an array. An offset outside it does no harm."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, values, 1)[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # for reading, to keep, as data
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), lower
+
+
+@intrinsic
+def _split(_: Any, x: Any) -> Any:
+    """Positive doubles as m·2^e with √½ ≤ m < √2."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(64), x.count)
+        bits, root_of_half = builder.bitcast(values[0], integers), 0x3FE6A09E667F3BCD
+        exponent = builder.ashr(builder.sub(bits, integers([root_of_half] * x.count)), integers([52] * x.count))
+        mantissa = builder.sub(bits, builder.shl(exponent, integers([52] * x.count)))
+        parts = builder.bitcast(mantissa, values[0].type), builder.sitofp(exponent, values[0].type)
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(x, 2)(x), lower
+
+
+@helper
+def log(x: Vec) -> Vec:
+    """The natural logarithm of positive doubles, to about 1e-16, without a call for each lane."""
+    mantissa, exponent = _split(x)
+    s = (mantissa - 1.0) / (mantissa + 1.0)
+    square = s * s
+    fourth = square * square  # two chains of half the length
+    even, odd = multiply_add(fourth, 1 / 21, 1 / 17), multiply_add(fourth, 1 / 19, 1 / 15)
+    even = multiply_add(even, fourth, 1 / 13)
+    for divisor in (9.0, 5.0, 1.0):
+        even, odd = multiply_add(even, fourth, 1 / divisor), multiply_add(odd, fourth, 1 / (divisor + 2))
+    series = multiply_add(odd, square, even)
+    return multiply_add(exponent, 0.6931471805599453, 2.0 * s * series)

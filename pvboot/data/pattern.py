@@ -1,0 +1,49 @@
+"""Which cells of a table can be non-zero."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from pvboot.base.arrays import Array
+
+
+class Pattern:
+    """The cells that can be non-zero, object by object as in a CSR array."""
+
+    def __init__(self, matrix: sparse.csr_array) -> None:
+        self.shape: tuple[int, int] = matrix.shape
+        self.starts = matrix.indptr.astype(np.int64)
+        self.features = matrix.indices.astype(np.uint32)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    @property
+    def density(self) -> float:
+        return len(self) / (self.shape[0] * self.shape[1])
+
+    @cached_property
+    def objects(self) -> Array:
+        return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
+
+    @cached_property
+    def shared_features(self) -> tuple[Array, Array, Array, Array]:
+        """The features that two or more objects have, commonest first, as in a CSC array.
+
+        Gives the features, where each starts, and for each of its cells the object and the cell's number.
+        """
+        holders = np.bincount(self.features, minlength=self.shape[1])
+        features = np.argsort(-holders, kind="stable")[: np.count_nonzero(holders > 1)]
+        numbers = np.arange(len(self), dtype=np.uint32)
+        columns = sparse.csr_array((numbers, self.features, self.starts), self.shape).tocsc()[:, features]
+        return features, columns.indptr.astype(np.int64), columns.indices.astype(np.uint32), columns.data
+
+    @cached_property
+    def _flat(self) -> Array:
+        return self.objects.astype(np.intp) * self.shape[1] + self.features
+
+    def densify(self, cells: Array) -> Array:
+        values = np.zeros(self.shape)
+        values.reshape(-1)[self._flat] = cells
+        return values

@@ -1,0 +1,161 @@
+"""The files that go with a table: lists of labels, clades, replacement labels and metadata."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pvboot.base.arrays import Array
+from pvboot.base.files import PathLike
+from pvboot.data.metadata import text_columns
+from pvboot.data.reading.grid import BLANK, NUMBER, TEXT, Grid, read_grid
+from pvboot.errors import InputError, listing, warn
+
+VALUE_HEADINGS = ("clade", "clades", "group", "new", "new label", "replacement", "value")
+
+
+def metadata_column(grid: Grid, codes: Array, decimal: str) -> Any:
+    """Numbers if every cell is one or is missing; else text, in which `NA` and `007` stay as they are."""
+    texts, kinds = grid.of(codes), grid.kinds[codes]
+    values = (grid.with_point if decimal == "." else grid.with_comma)[codes]
+    is_code = any(re.match(r"0\d|\d{16}", text) for text in set(texts))
+    if (
+        is_code
+        or (kinds == TEXT).any()
+        or not (kinds == NUMBER).any()
+        or not np.isfinite(values[kinds == NUMBER]).all()
+    ):
+        return [None if kind == BLANK else text for text, kind in zip(texts, kinds, strict=True)]
+    return values.astype(np.int64) if (values == values.round()).all() and abs(values).max() < 2**53 else values
+
+
+def _trimmed(path: PathLike) -> Grid:
+    """The grid without its blank rows and columns."""
+    grid = read_grid(path)
+    filled = grid.kinds[grid.codes] != BLANK
+    if not filled.any():
+        raise InputError(f"{path} is empty")
+    rows = filled.any(axis=1)
+    grid.codes, grid.lines = grid.codes[rows][:, filled.any(axis=0)], grid.lines[rows]
+    grid.lengths = grid.lengths[rows]
+    return grid
+
+
+def _rows(grid: Grid) -> list[list[str]]:
+    ends = grid.codes.shape[1] - (grid.kinds[grid.codes] != BLANK)[:, ::-1].argmax(axis=1)
+    return [grid.of(codes[:end]) for codes, end in zip(grid.codes, ends, strict=True)]
+
+
+class _Labels:
+    """The table's labels, recognised however their accents were composed."""
+
+    def __init__(self, labels: Iterable[str]) -> None:
+        self.exact = set(map(str, labels))
+        self._loose = {unicodedata.normalize("NFC", label).strip(): label for label in self.exact}
+
+    def find(self, *spellings: str) -> str | None:
+        for text in spellings:
+            if label := text if text in self.exact else self._loose.get(unicodedata.normalize("NFC", text).strip()):
+                return label
+        return None
+
+    def locate(self, grid: Grid) -> tuple[list[str | None], Array, int]:
+        """Each text's label, the cells that hold one, and the column that holds the most."""
+        found = [self.find(text, re.sub(r"(\.[A-Za-z]\w{1,4})?(\.gz)?$", "", text)) for text in grid.texts]
+        is_label = np.array([label is not None for label in found])[grid.codes]
+        distinct = [len(set(codes[marks])) for codes, marks in zip(grid.codes.T, is_label.T, strict=True)]
+        # Row numbers can match the labels as well as the labels do, but they have no heading.
+        return found, is_label, max(range(len(distinct)), key=lambda at: (distinct[at], bool(grid.text(0, at))))
+
+    def split(self, cells: list[str], delimiter: str | None) -> tuple[str | None, list[str]]:
+        """The label that a row begins with, though the delimiter may have cut it up, and the other cells."""
+        for count in range(min(len(cells), 12), 0, -1):
+            if label := self.find((delimiter or " ").join(cells[:count]), f"{delimiter} ".join(cells[:count])):
+                return label, cells[count:]
+        return None, cells
+
+
+def read_labels(path: PathLike, labels: Iterable[str] = ()) -> list[str]:
+    """One label a line, or all on one line. Those that are among `labels` come back as spelt there."""
+    grid, known = _trimmed(path), _Labels(labels)
+    rows = _rows(grid)
+    if len(rows) == 1 and known.split(rows[0], grid.delimiter)[1] and grid.delimiter != " ":
+        rows = [[cell] for cell in rows[0] if cell]
+    glue = {",": ", ", ";": "; ", None: " "}.get(grid.delimiter, grid.delimiter or "")
+    found = [known.split(cells, grid.delimiter)[0] or glue.join(cells) for cells in rows]
+    is_heading = len(found) > 1 and re.fullmatch(r"(labels?|names?|chunks?|ids?|highlight(ed)?)", found[0], re.I)
+    return found[bool(is_heading and found[0] not in known.exact) :]
+
+
+def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
+    """A label and a value on each line, below any title or header; or just one value for each object."""
+    grid, known = _trimmed(path), _Labels(labels)
+    _, is_label, key = known.locate(grid)
+    if is_label.any() and grid.delimiter != " ":
+        above = grid.codes[: is_label[:, key].argmax()][-1:].reshape(-1)
+        named = [at for at, name in enumerate(grid.of(above)) if name.casefold() in VALUE_HEADINGS and at != key]
+        others = named[:1] or [at for at in range(grid.codes.shape[1]) if at != key]
+        grid.codes = grid.codes[:, [key, *others]]
+    rows = [known.split(cells, grid.delimiter) for cells in _rows(grid)]
+    paired = [row for row, (label, rest) in enumerate(rows) if label and rest]
+    if not paired or (len(rows) == 1 and len(rows[0][1]) > 1):
+        if len(values := read_labels(path)) != len(labels):
+            raise InputError(
+                f"{path} needs a label and a value on each line, or one value for each of the {len(labels):,} "
+                f"objects. It has {len(values):,} lines, and none begins with a label such as {labels[0]!r}"
+            )
+        return dict(zip(labels, values, strict=True))
+    mapping: dict[str, str] = {}
+    for row, (label, rest) in enumerate(rows):
+        is_remark = row < paired[0] or (row > paired[-1] and len(rest) == 1)
+        if label is None and (is_remark or rest[0].startswith("#")):
+            continue
+        if label is None:
+            raise grid.problem(row, 0, f"{rest[0]!r} is not a label of the table")
+        if len(rest) != 1 and grid.delimiter != " ":
+            raise grid.problem(row, 1, f"expected one value after {label!r}, not {len(rest)}")
+        if mapping.setdefault(label, " ".join(rest)) != " ".join(rest):
+            raise grid.problem(row, 1, f"{label!r} was given another value earlier")
+    if len(mapping) < len(labels) and (skipped := [rest[0] for label, rest in rows if not label and len(rest) == 2]):
+        warn(f"{path}: skipped {listing(skipped)}, not a label of the table")
+    return mapping
+
+
+def read_metadata(path: PathLike, labels: list[str], own: pd.DataFrame | None = None) -> pd.DataFrame:
+    """A header and one row an object, or one for each value of a text column of `own`, such as the source.
+
+    The column that holds the most of them becomes the index. A source may be given as its file's name.
+    """
+    grid = _trimmed(path)
+    for keys in [labels, *(column.dropna() for _, column in text_columns(own).items())]:
+        found, is_label, key = _Labels(keys).locate(grid)
+        if is_label.any():
+            break
+    else:
+        or_else = "".join(
+            f", or its {name}, such as {str(column.iloc[0])!r}" for name, column in text_columns(own).items()
+        )
+        raise InputError(f"no column of {path} holds the table's labels, such as {labels[0]!r}{or_else}")
+    rows, first = _rows(grid), int(is_label[:, key].argmax())
+    width, usual = max(len(cells) for cells in rows[first:]), np.median([len(cells) for cells in rows[first:]])
+    wide = [row for row in range(first) if sum(map(bool, rows[row])) >= max(usual - 1, 1)]
+    if not wide:
+        raise grid.problem(first, None, "expected a header that names the columns above this line")
+    header = max(wide, key=lambda row: sum(map(bool, rows[row])))
+    # R leaves the corner out, so that its header is one cell short.
+    shift = len(rows[header]) == width - 1 and grid.lengths[header] < grid.lengths[first:][is_label[first:, key]].min()
+    names = ([""] * int(shift) + rows[header] + [""] * width)[: max(width, len(rows[header]))]
+    has_key = grid.kinds[grid.codes[:, key]] != BLANK
+    body = [row for row in range(header + 1, len(rows)) if is_label[row, key] or (has_key[row] and len(rows[row]) > 1)]
+    codes = grid.codes[body]
+    has_commas = np.count_nonzero(np.isnan(grid.with_point[codes]) & ~np.isnan(grid.with_comma[codes])) > 0
+    decimal = "," if has_commas or (grid.delimiter == ";" and not any("." in text for text in grid.texts)) else "."
+    others = [column for column in range(len(names)) if column != key]
+    frame = pd.DataFrame(
+        {column: metadata_column(grid, codes[:, column], decimal) for column in others}, range(len(body))
+    )
+    index = [found[code] or grid.texts[code] for code in codes[:, key].tolist()]
+    return frame.set_axis([names[column] or f"column {column + 1}" for column in others], axis=1).set_axis(index)

@@ -1,0 +1,229 @@
+"""The labelled table that is clustered: objects in rows, features in columns."""
+
+import copy
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pvboot.base import limits
+from pvboot.base.arrays import Array
+from pvboot.base.files import PathLike
+from pvboot.data.metadata import joined
+from pvboot.data.pattern import Pattern
+from pvboot.errors import InputError, listing
+
+MIN_OBJECTS = 3
+METADATA_PREFIX = "meta:"
+"""In a file, marks a column as metadata whatever it holds."""
+
+
+class Table:
+    """Numbers with labels, checked once.
+
+    `values` is a float array, or a CSR array if it was given sparse; NaN is a missing value. `metadata`
+    has one row an object. `notes` says what a reader set aside.
+    """
+
+    def __init__(
+        self,
+        values: Any,
+        labels: Iterable[object] | None = None,
+        features: Iterable[object] | None = None,
+        *,
+        metadata: pd.DataFrame | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        self.values = _as_floats(values)
+        self.shape: tuple[int, int] = self.values.shape
+        limits.require_within("objects", self.shape[0], limits.OBJECTS, "They are the table's rows")
+        limits.require_within("features", self.shape[1], limits.FEATURES)
+        self.labels = _names(labels, self.shape[0], "labels")
+        self.features = _names(features, self.shape[1], "feature names")
+        self.metadata = pd.DataFrame(index=self.labels) if metadata is None else metadata.set_axis(self.labels)
+        self.notes = list(notes)
+        if repeated := [label for label, times in Counter(self.labels).items() if times > 1]:
+            raise InputError(f"duplicate labels: {listing(repeated)}. Give each object its own label")
+        if cell := self.first_cell(np.isinf):
+            raise InputError(f"{cell}; values must be finite or missing")
+
+    def describe(self) -> str:
+        kind = "counts" if self.holds_counts else "measurements"
+        missing = f" ({np.isnan(self._stored).sum():,} missing)" if self.has_missing else ""
+        return f"{self.shape[0]:,} objects × {self.shape[1]:,} features, {kind}{missing}"
+
+    def __repr__(self) -> str:
+        return f"<Table: {'; '.join([self.describe(), *self.notes])}>"
+
+    @property
+    def is_sparse(self) -> bool:
+        return sparse.issparse(self.values)
+
+    @cached_property
+    def dense(self) -> Array:
+        return self.values.toarray() if self.is_sparse else self.values
+
+    @cached_property
+    def csr(self) -> sparse.csr_array:
+        return sparse.csr_array(self.values)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the labels and the values, whether they are stored dense or sparse."""
+        digest = hashlib.sha256(json.dumps([self.shape, self.labels]).encode())
+        cells = np.where(np.isnan(self.csr.data), np.inf, self.csr.data)  # NaN has many bit patterns
+        for array in self.csr.indptr.astype("<i8"), self.csr.indices.astype("<i4"), cells.astype("<f8", copy=False):
+            digest.update(array.data)
+        return digest.hexdigest()[:32]
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        return Pattern(self.csr)
+
+    @cached_property
+    def density(self) -> float:
+        return np.count_nonzero(self._stored) / (self.shape[0] * self.shape[1])
+
+    @cached_property
+    def first_negative(self) -> str | None:
+        return self.first_cell(lambda cells: cells < 0)
+
+    @cached_property
+    def totals(self) -> Array:
+        """Each object's sum over the cells that are not missing."""
+        if not self.has_missing:
+            return np.asarray(self.values.sum(axis=1))
+        return np.nansum(self.dense, axis=1)
+
+    @cached_property
+    def has_missing(self) -> bool:
+        return bool(np.isnan(self._stored).any())
+
+    @cached_property
+    def first_non_count(self) -> str | None:
+        return self.first_cell(lambda cells: (cells < 0) | (cells != np.floor(cells)))
+
+    @property
+    def holds_counts(self) -> bool:
+        return self.first_non_count is None
+
+    @property
+    def _stored(self) -> Array:
+        return self.values.data if self.is_sparse else self.values.reshape(-1)
+
+    def first_cell(self, test: Callable[[Array], Array]) -> str | None:
+        """Name the first stored cell that passes `test`, with its value."""
+        passes = test(self._stored)
+        if not passes.any():
+            return None
+        position = int(passes.argmax())
+        if self.is_sparse:
+            row = int(np.searchsorted(self.values.indptr, position, side="right")) - 1
+            column = self.values.indices[position]
+        else:
+            row, column = divmod(position, self.shape[1])
+        value = self._stored[position]
+        content = "is missing" if np.isnan(value) else f"holds {value:.15g}"
+        return f"the cell of object {self.labels[row]!r} and feature {self.features[column]!r} {content}"
+
+    def with_metadata(self, metadata: pd.DataFrame) -> Self:
+        """A copy with more metadata, joined by label."""
+        table = copy.copy(self)
+        table.metadata = joined(self.metadata, metadata)
+        return table
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.dense, index=self.labels, columns=self.features)
+
+    def save(self, path: PathLike) -> None:
+        """Write tab-separated text that `read_table` reads back, metadata included; gzip if it ends in .gz."""
+        from pvboot.data.writing import write_table
+
+        write_table(path, self)
+
+    def require_clusterable(self) -> None:
+        if self.shape[0] < MIN_OBJECTS:
+            raise InputError(
+                f"clustering needs at least three objects, and the table has {self.shape[0]}. "
+                "If the objects are in its columns, read it with objects='columns' (--objects columns)"
+            )
+        if self.shape[1] == 0:
+            raise InputError("the table has no features")
+        largest = max(np.nanmax(self._stored, initial=0), -np.nanmin(self._stored, initial=0))
+        if largest and not 1 / limits.MAGNITUDE <= largest <= limits.MAGNITUDE:
+            raise InputError(
+                f"the largest value is {largest:.3g} in size, so its products would be lost. Rescale the table"
+            )
+        if self.has_missing:
+            self.refuse_empty(np.isnan(self.dense).all(axis=1), "every value is missing")
+
+    def refuse_empty(self, empty: Any, reason: str) -> None:
+        if empty.any():
+            names = listing(self.labels[row] for row in np.flatnonzero(empty))
+            raise InputError(f"empty object {names}: {reason}. Remove it from the table")
+
+    def require_counts(
+        self, resampler: str, remedy: str = "resample whole features with resample='row' (--resample row)"
+    ) -> None:
+        """Refuse a table whose objects cannot be treated as bags of tokens."""
+        if self.first_non_count:
+            raise InputError(
+                f"{resampler} resampling needs counts (whole numbers from 0 up), but {self.first_non_count}. "
+                f"Supply the raw counts, or {remedy}"
+            )
+        if cell := self.first_cell(lambda cells: cells > limits.COUNT):
+            raise InputError(f"{cell}, which is past the limit of 2^40 for a count")
+        self.refuse_empty(self.totals == 0, "all its counts are 0")
+
+
+def as_table(data: Any) -> Table:
+    """A Table from a Table, DataFrame, array or SciPy sparse array whose rows are the objects."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, pd.DataFrame):
+        return Table(_frame_values(data), data.index, data.columns)
+    if isinstance(data, str) or hasattr(data, "__fspath__"):
+        raise InputError(f"expected a table, not the path {str(data)!r}; read it with pvboot.read_table")
+    return Table(data)
+
+
+def _frame_values(frame: pd.DataFrame) -> Array:
+    for position in np.flatnonzero([not pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]):
+        column = frame.iloc[:, position].astype(object)
+        text = column[pd.to_numeric(column, errors="coerce").isna() & column.notna()]
+        if len(text):
+            raise InputError(
+                f"the cell of object {str(text.index[0])!r} and feature {str(column.name)!r} holds "
+                f"{text.iloc[0]!r}, which is not a number. Correct it, or move labels to the index"
+            )
+    return frame.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _as_floats(values: Any) -> Any:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("complex numbers have no place in it")
+        if sparse.issparse(values):
+            floats = sparse.csr_array(values, dtype=float, copy=True)
+            floats.sum_duplicates()
+            floats.eliminate_zeros()
+        else:
+            floats = np.asarray(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan), order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the table must be a rectangle of numbers: {error}") from error
+    if floats.ndim != 2:
+        raise InputError(f"the table must have two dimensions, objects × features; it has {floats.ndim}")
+    return floats
+
+
+def _names(given: Iterable[object] | None, count: int, what: str) -> list[str]:
+    names = list(map(str, range(count) if given is None else given))
+    if len(names) != count:
+        raise InputError(f"the table needs {count:,} {what}, but {len(names):,} were given")
+    return names

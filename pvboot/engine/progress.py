@@ -1,0 +1,58 @@
+"""The progress bar, and the notice that kernels are being compiled."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from pvboot.compiled.jit import on_first_compile
+
+watched = ContextVar("watched", default=False)
+"""Set by a host that shows our standard error although it is no terminal."""
+
+
+class Progress:
+    def __init__(self, shown: bool) -> None:
+        self._shown = shown
+        self._bar: Any = None
+        self._total = self._done = 0
+
+    def say(self, message: str) -> None:
+        """A notice for someone watching: a person at the bar, or the command line's log."""
+        if self._shown or logging.getLogger("pvboot").isEnabledFor(logging.INFO):
+            print(message, file=sys.stderr, flush=True)
+
+    def expect(self, total: int, done: int = 0) -> None:
+        """The bar appears with the first replicates, after any compiling."""
+        self._total, self._done = total, done
+        if self._bar is not None:
+            self._bar.total = total
+
+    def advance(self, replicates: int) -> None:
+        if self._bar is not None:
+            self._bar.update(replicates)
+        elif self._shown:
+            from tqdm import tqdm
+
+            layout = "{percentage:3.0f}% |{bar}| {n:,}/{total:,} replicates, {remaining} left"
+            done = self._done + replicates
+            self._bar = tqdm(total=self._total, initial=done, bar_format=layout, smoothing=0.05, dynamic_ncols=True)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+@contextmanager
+def reporting(shown: bool | None) -> Iterator[Progress]:
+    """`None` shows progress on a terminal or in a notebook."""
+    if shown is None:
+        shown = watched.get() or "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    progress = Progress(shown)
+    try:
+        with on_first_compile(lambda: progress.say("Compiling for this machine; later runs skip this.")):
+            yield progress
+    finally:
+        progress.close()

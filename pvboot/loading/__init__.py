@@ -1,0 +1,1 @@
+"""Finding plugins, and lifting plain functions to their contracts."""

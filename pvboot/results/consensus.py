@@ -1,0 +1,117 @@
+"""The majority-rule consensus of the replicates' trees."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from pvboot.base.arrays import Array
+from pvboot.base.files import PathLike
+from pvboot.compiled.jit import kernel
+from pvboot.data import writing as exports
+from pvboot.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def keep_merges(trees: Array) -> dict[str, Any]:
+    return {"merges": [trees[:, :, :2].astype(np.int32)]}
+
+
+@kernel
+def _clade_hashes(merges: Array, leaves: Array, out: Array) -> None:
+    """A clade's hash is the sum of its leaves' random numbers."""
+    n = len(leaves)
+    for k in range(len(merges)):
+        for merge in range(n - 1):
+            left, right = merges[k, merge, 0], merges[k, merge, 1]
+            out[k, merge] = leaves[left] if left < n else out[k, left - n]
+            out[k, merge] += leaves[right] if right < n else out[k, right - n]
+
+
+def _leaves_below(merges: Array, merge: int) -> list[int]:
+    n, leaves, waiting = len(merges) + 1, [], merges[merge].tolist()
+    while waiting:
+        node = waiting.pop()
+        if node < n:
+            leaves.append(node)
+        else:
+            waiting += merges[node - n].tolist()
+    return sorted(leaves)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Consensus:
+    """The clades that more than half of the replicates at scale 1 hold.
+
+    Nodes 0 … n−1 are the objects; the clades follow from the smallest to the root. A node may have many children.
+    """
+
+    labels: list[str]
+    parents: Array
+    """Of every node but the root."""
+    support: Array
+    """For each clade, the share of replicates that hold it."""
+
+    @classmethod
+    def of(cls, merges: Array, labels: list[str]) -> Self:
+        n, hashes = len(labels), np.empty(merges.shape[:2], np.uint64)
+        _clade_hashes(merges, np.random.SeedSequence(0).generate_state(n, np.uint64), hashes)
+        _, first, times = np.unique(hashes, return_index=True, return_counts=True)
+        majority = 2 * times > len(merges)
+        members = [_leaves_below(merges[at // (n - 1)], at % (n - 1)) for at in first[majority].tolist()]
+        clades = sorted(
+            zip(members, times[majority].tolist(), strict=True), key=lambda pair: (len(pair[0]), pair[0][0])
+        )
+        parents, top = np.empty(n + len(clades) - 1, np.int64), np.arange(n)
+        for node, (leaves, _) in enumerate(clades, n):
+            parents[top[leaves]], top[leaves] = node, node
+        return cls(labels, parents, np.array([count for _, count in clades]) / len(merges))
+
+    @cached_property
+    def _binary(self) -> tuple[Tree, Array]:
+        """The same tree with each many-way fork as a run of merges at one height, and each merge's clade or −1."""
+        n = len(self.labels)
+        children: list[list[int]] = [[] for _ in self.support]
+        for node, parent in enumerate(self.parents.tolist()):
+            children[parent - n].append(node)
+        stand_in, level, size, rows, clade_of = list(range(n)), [0] * n, [1] * n, [], []
+        for clade, (first, *others) in enumerate(children):
+            level.append(1 + max(level[child] for child in (first, *others)))
+            joined = stand_in[first]
+            for child in others:
+                size.append(size[joined] + size[stand_in[child]])
+                rows.append([joined, stand_in[child], level[-1], size[-1]])
+                clade_of.append(clade if child == others[-1] else -1)
+                joined = len(size) - 1
+            stand_in.append(joined)
+        return Tree(np.array(rows, float)), np.array(clade_of)
+
+    @property
+    def clades(self) -> dict[frozenset[str], float]:
+        """Each clade's members and its support."""
+        tree, clade_of = self._binary
+        return {
+            frozenset(self.labels[leaf] for leaf in tree.leaves(tree.n + merge)): float(self.support[clade_of[merge]])
+            for merge in np.flatnonzero(clade_of >= 0).tolist()
+        }
+
+    def _texts(self, form: str) -> list[str | None]:
+        return [None if clade < 0 else format(self.support[clade], form) for clade in self._binary[1]]
+
+    def to_newick(self) -> str:
+        """With the support on each inner node, and no branch lengths."""
+        return exports.newick(self._binary[0], self.labels, self._texts(".4f"), with_lengths=False)
+
+    def plot(self, path: PathLike | None = None, **options: Any) -> "Axes":
+        """Takes `ax`, `title`, `sideways` and `size`."""
+        from pvboot.plots.annotated import plot_annotated
+
+        texts = [text and text.rstrip("%") for text in self._texts(".0%")[:-1]] + [None]
+        key = "Majority-rule consensus: % of the replicates at scale 1"
+        return plot_annotated(self._binary[0], self.labels, texts, key, path, with_heights=False, **options)
+
+    def __repr__(self) -> str:
+        return f"<Consensus of {len(self.labels):,} objects, with {len(self.support) - 1:,} clades>"

@@ -1,0 +1,62 @@
+"""How well the tree, and each replicate's tree, reproduces the observed distances."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pvboot.base.arrays import Array
+from pvboot.base.options import require_share
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cophenetic:
+    original: float
+    """Pearson's r between the observed tree's heights and the observed distances."""
+    by_scale: Array
+    """The same for each replicate's tree, `[scale, replicate]`; NaN where it is undefined."""
+    shuffled: bool = False
+    """For a permutation test, where each tree is compared with its own table's distances."""
+
+    @property
+    def drawn(self) -> str:
+        return "shuffles" if self.shuffled else "replicates"
+
+    @property
+    def values(self) -> Array:
+        """Every defined correlation, scale by scale."""
+        return self.by_scale[np.isfinite(self.by_scale)]
+
+    def summary(self, confidence: float = 0.95) -> pd.Series:
+        """The interval's ends are the sorted values at 1-based position round(N·q), as in trueTree."""
+        require_share("confidence", confidence)
+        values = np.sort(self.values)
+        count, tail = len(values), (1 - confidence) / 2
+        if not count:
+            values = np.array([np.nan])
+        lower, upper = (values[max(round(count * share), 1) - 1] for share in (tail, 1 - tail))
+        figures = {"original": self.original, "n": count, "min": values[0], "lower": lower}
+        figures |= {"median": np.median(values), "upper": upper, "max": values[-1], "mean": values.mean()}
+        return pd.Series(figures | {"sd": values.std(ddof=1) if count > 1 else np.nan})
+
+    def describe(self, confidence: float = 0.95) -> str:
+        figures = self.summary(confidence)
+        if not figures["n"]:
+            return "Cophenetic correlation: undefined, as all distances or all heights are equal"
+        return (
+            f"Cophenetic correlation {self.original:.4f}; {self.drawn}: mean {figures['mean']:.4f}, "
+            f"{confidence * 100:g}% from {figures['lower']:.4f} to {figures['upper']:.4f}"
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.describe()}>"
+
+    def plot(self, path: Any = None, **options: Any) -> "Axes":
+        """The histogram, with the original marked. Takes `ax`, `confidence`, `title` and `size`."""
+        from pvboot.plots.diagnostics import plot_cophenetic
+
+        return plot_cophenetic(self, path, **options)

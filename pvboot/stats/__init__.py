@@ -1,0 +1,1 @@
+"""Pure functions of arrays: the fit, and what follows from it."""

@@ -1,0 +1,56 @@
+"""The edges table, and the judgement of which AU values rest on too little."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv, ndtr
+
+from pvboot.base.arrays import Array
+from pvboot.stats.fit import PVCLUST_RULE, Fit, fit_curves
+from pvboot.trees.tree import Tree
+
+RARE = 0.01
+HIGH_AU = 0.5
+LARGE_ERROR = 0.05
+
+
+def doubts(fit: Fit, hits: Array, replicates: Array, tree: Tree) -> Array:
+    """For each edge, why its AU cannot be relied on; empty where it can."""
+    au, total, found = fit.columns["au"], replicates.sum(), hits.sum(axis=1)
+    lowest_au = ndtr(fit.columns["c"] - fit.columns["v"] - 2 * fit.se_au_z)
+    # Without a fit, AU is 0 or 1. That needs a 95% bound on the share of replicates that say otherwise.
+    against = np.where(au == 1, total - found, found)
+    most_against = betaincinv(against + 1, np.maximum(total - against, 1e-9), 0.95)
+    lengths = tree.height[tree.parent] - tree.height
+    if tree.unrooted:  # the root lies in the middle of one branch
+        lengths[tree.children[-1]] = lengths[tree.children[-1]].sum()
+    lengths, rounding = lengths[tree.n :], 1e-12 * abs(tree.height).max()
+    reasons = {
+        "every unrooted tree sets a single object apart": tree.unrooted & (tree.size[tree.n :] == tree.n - 1),
+        "the clade is as high as its parent, so a tie made it": abs(lengths) <= rounding,
+        "the clade is higher than its parent and never varied, so a tie made it": (lengths < 0) & (found == total),
+        "the clade appeared in under 1% of replicates": (found < RARE * total) & (au >= HIGH_AU),
+        "AU's standard error is large": fit.fitted
+        & ((fit.columns["se_au"] > LARGE_ERROR) | (au - lowest_au > 2 * LARGE_ERROR)),
+        "too few scales could be fitted": ~fit.fitted & ~(most_against <= LARGE_ERROR),
+    }
+    doubt = np.select(list(reasons.values()), list(reasons), "")
+    doubt[-1] = ""  # the root holds every object, whatever was drawn
+    return doubt
+
+
+def edge_table(hits: Array, scales: Array, replicates: Array, tree: Tree) -> tuple[pd.DataFrame, pd.Series]:
+    """The edges and the doubts about them, from `hits[edge, scale]` out of `replicates[scale]`."""
+    with np.errstate(invalid="ignore"):
+        frequency = hits / replicates
+    fit = fit_curves(frequency, scales, replicates)
+    columns, doubt = fit.columns, doubts(fit, hits, replicates, tree)
+    if np.count_nonzero(replicates) < PVCLUST_RULE.least_scales:
+        nearest = np.argmin(np.where(replicates > 0, abs(scales - 1), np.inf))
+        bp = frequency[:, nearest]
+        columns = dict.fromkeys(columns, np.full(len(bp), np.nan))
+        columns |= {"bp": bp, "se_bp": np.sqrt(bp * (1 - bp) / replicates[nearest])}
+        doubt = np.full(len(bp), "AU needs three scales")
+    index = pd.RangeIndex(1, tree.n, name="edge")
+    shape = {"size": tree.size[tree.n :], "height": tree.height[tree.n :]}
+    edges = pd.DataFrame(shape | columns | {"reliable": doubt == ""}, index)
+    return edges, pd.Series(doubt, index, name="doubt")[doubt != ""]

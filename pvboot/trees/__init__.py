@@ -1,0 +1,1 @@
+"""Tree shapes, clade matching and Newick."""

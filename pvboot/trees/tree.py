@@ -1,0 +1,63 @@
+"""The shape of one tree: leaf order, clades and parents, all without recursion."""
+
+import numpy as np
+
+from pvboot.base.arrays import Array
+
+
+class Tree:
+    """A SciPy linkage matrix laid out left to right.
+
+    Nodes 0 … n−1 are the objects and node n + e − 1 is edge e. The leaves of a node are
+    `order[begin[node] : begin[node] + size[node]]`.
+    """
+
+    def __init__(self, linkage: Array, leaf_heights: Array | None = None) -> None:
+        self.n = n = len(linkage) + 1
+        self.children = linkage[:, :2].astype(np.intp)
+        self.height = np.concatenate([np.zeros(n) if leaf_heights is None else leaf_heights, linkage[:, 2]])
+        self.unrooted = leaf_heights is not None
+        self.size = np.concatenate([np.ones(n), linkage[:, 3]]).astype(np.intp)
+        self.root = 2 * n - 2
+        self.parent = np.full(2 * n - 1, self.root)
+        self.parent[self.children] = np.arange(n, 2 * n - 1)[:, None]
+        begin, size = [0] * (2 * n - 1), self.size.tolist()
+        for merge, (left, right) in reversed(list(enumerate(self.children.tolist()))):
+            begin[left] = begin[n + merge]
+            begin[right] = begin[left] + size[left]
+        self.begin = np.array(begin)
+        self.order = np.argsort(self.begin[:n])
+
+    def node(self, edge: int) -> int:
+        return self.n + edge - 1
+
+    def leaves(self, node: int) -> Array:
+        return self.order[self.begin[node] : self.begin[node] + self.size[node]]
+
+    def outermost(self, chosen: Array) -> Array:
+        """Of the edges marked in `chosen`, those that lie inside no other."""
+        covered = np.zeros(self.n - 1, bool)
+        parents = self.parent[self.n :] - self.n
+        for merge in range(self.n - 3, -1, -1):
+            covered[merge] = covered[parents[merge]] or chosen[parents[merge]]
+        return chosen & ~covered
+
+    def clade_index(self) -> tuple[Array, Array, Array]:
+        """The ranks, spans and slots by which `tally.count_clades` recognises this tree's clades."""
+        first = self.begin[self.n :]
+        spans = np.column_stack([first, first + self.size[self.n :] - 1])
+        # No two right children begin at one leaf, and no two left children (or the root) end at one.
+        is_right = first != self.begin[self.parent[self.n :]]
+        slots = np.zeros((2, self.n), np.int64)
+        slots[0, spans[is_right, 0]] = np.flatnonzero(is_right)
+        slots[1, spans[~is_right, 1]] = np.flatnonzero(~is_right)
+        return self.begin[: self.n].copy(), spans, slots
+
+
+def split_linkage(matrix: Array) -> tuple[Array, Array | None]:
+    """SciPy's four columns, and the leaves' heights if the matrix has branch lengths."""
+    if matrix.shape[1] == 4:
+        return matrix, None
+    heights = np.empty(2 * len(matrix))
+    heights[matrix[:, :2].astype(np.intp)] = matrix[:, 2:3] - matrix[:, 4:]
+    return matrix[:, :4].copy(), heights[: len(matrix) + 1]
