@@ -5,7 +5,7 @@ A plugin subclasses one of these to work on whole batches. A plain function is l
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -20,6 +20,10 @@ class Step:
 
     releases_gil = False
     """True if the batch method runs outside the GIL and is thread-safe. Workers are then threads."""
+
+    def scratch_bytes(self, table: Table) -> float:
+        """The memory that a worker needs for this step beyond its batch and that batch's distances."""
+        return 0
 
     def with_option(self, option: str) -> Self:
         """The variant that `name:option` asks for."""
@@ -45,8 +49,12 @@ class Resampler(Step, ABC):
     takes_clades = False
     is_null = False
     """True if it draws from a null of no structure, for `permutation_test`."""
-    draws = "cells"
-    """Or "tokens", or whole "features". It tells `mfw` how to leave features out."""
+    nulls: tuple[str, ...] = ()
+    """The values of `permutation_test(null=)` that this resampler serves; `with_option` takes each."""
+    draws: Literal["cells", "tokens", "features"] = "cells"
+    """What is drawn. It tells `mfw` how to leave features out."""
+    sentence = ""
+    """How a replicate is drawn, for a paper's methods: it follows "in each replicate,"."""
 
     @abstractmethod
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
@@ -57,6 +65,22 @@ class Distance(Step, ABC):
     @abstractmethod
     def __call__(self, values: Array) -> Array:
         """The condensed distances between the rows of one array; NaN where one is undefined."""
+
+    def bind(self, table: Table) -> "Distance":
+        """The distance for this table, whose `features` and `metadata` it may read. Called once a run.
+
+        Return a new object rather than changing this one, which other runs share.
+        """
+        return self
+
+    @property
+    def measures_groups(self) -> bool:
+        """Whether a group of lanes costs less than its replicates one by one. Tasks are then whole groups."""
+        return type(self).measure is not Distance.measure
+
+    def scratch_bytes(self, table: Table) -> float:
+        """A few dense copies of a replicate, and one of its distances."""
+        return 40 * table.shape[0] * table.shape[1] + 8 * pair_count(table.shape[0])
 
     def observe(self, batch: Batch) -> Array:
         """The distances of the table itself, which comes as a batch of one."""
@@ -77,7 +101,9 @@ class Distance(Step, ABC):
         return distances
 
 
-class Linkage(Step, ABC):
+class TreeStep(Step):
+    """What makes the trees: a `Linkage` from distances, or a `Builder` from the features."""
+
     unrooted = False
     """True if the root is arbitrary. Support is then counted on splits, and the linkage matrix has two more
     columns: the lengths of the branches to the two children."""
@@ -85,6 +111,12 @@ class Linkage(Step, ABC):
     @property
     def columns(self) -> int:
         return 6 if self.unrooted else 4
+
+
+class Linkage(TreeStep, ABC):
+    def scratch_bytes(self, table: Table) -> float:
+        """One copy of a replicate's distances."""
+        return 8 * pair_count(table.shape[0])
 
     @abstractmethod
     def __call__(self, condensed: Array) -> Array:
@@ -99,3 +131,15 @@ class Linkage(Step, ABC):
         for k in np.flatnonzero(np.isfinite(distances).all(axis=1)):
             trees[k] = self(distances[k])
         return trees
+
+
+class Builder(TreeStep, ABC):
+    """Builds a tree from the features themselves. It is offered and chosen as a linkage."""
+
+    @abstractmethod
+    def __call__(self, values: Array) -> Array:
+        """SciPy's linkage matrix for one array of objects × features; all NaN if there is none."""
+
+    def build(self, batch: Batch) -> Array:
+        """Linkage matrices `[replicate, merge, 4]`."""
+        return np.array([self(batch.replicate(k)) for k in range(len(batch))])

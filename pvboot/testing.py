@@ -19,8 +19,15 @@ from pvboot.batches import Request
 from pvboot.compiled.simd import WIDTH
 from pvboot.data.table import Table, as_table
 from pvboot.errors import PvbootError
-from pvboot.loading.lifting import blame, checked, resolve
-from pvboot.painting import paint
+from pvboot.loading.lifting import (
+    blame,
+    checked,
+    resolve_coloring,
+    resolve_distance,
+    resolve_linkage,
+    resolve_resampler,
+)
+from pvboot.plots.paint import paint
 from pvboot.trees.tree import Tree
 
 
@@ -50,7 +57,7 @@ def _close(first: Array, second: Array) -> bool:
 
 def check_resampler(resampler: Any, table: Any = None, clades: Any = None) -> None:
     """Replicates keep the objects, vary, follow the scale, and depend only on the seed and their number."""
-    named, table = resolve("resampler", resampler), sample_counts() if table is None else as_table(table)
+    named, table = resolve_resampler(resampler), sample_counts() if table is None else as_table(table)
     with _checking(named.title) as require:
         if clades is None and named.step.takes_clades:
             clades = [row % 2 for row in range(table.shape[0])]
@@ -74,7 +81,7 @@ def check_resampler(resampler: Any, table: Any = None, clades: Any = None) -> No
 
 def check_distance(distance: Any, table: Any = None) -> None:
     """Distances are finite, not negative, 0 between copies, blind to order, and the same in batches."""
-    named, table = resolve("distance", distance), sample_counts() if table is None else as_table(table)
+    named, table = resolve_distance(distance), sample_counts() if table is None else as_table(table)
     with _checking(named.title) as require:
         relative, (n, _) = table.holds_counts, table.shape
         values = table.dense / table.totals[:, None] if relative else table.dense
@@ -91,7 +98,7 @@ def check_distance(distance: Any, table: Any = None) -> None:
         require(_close(reordered, measure(values[order])), "depends on the objects' order, or is not in pdist's")
         require(abs(measure(values[[0, *range(n)]])[0]) <= 1e-7 * found.max(), "sets identical objects apart")
         for resampler in ["row", "intra-chunk"][: 1 + relative]:
-            sampler = resolve("resampler", f"builtin/{resampler}").step.bind(table, None)
+            sampler = resolve_resampler(f"builtin/{resampler}").step.bind(table, None)
             batch = sampler.draw(Request(size=WIDTH + 1, width=WIDTH, relative=relative))
             singly = np.array([measure(batch.replicate(k)) for k in range(len(batch))])
             together = checked(named.step.measure(batch), singly.shape, named.title, "distances")
@@ -100,7 +107,7 @@ def check_distance(distance: Any, table: Any = None) -> None:
 
 def check_linkage(linkage: Any) -> None:
     """The matrix is a tree with true sizes, finds two far groups, and is the same in batches."""
-    named = resolve("linkage", linkage)
+    named = resolve_linkage(linkage)
     points = np.random.default_rng(0).normal(size=(9, 3)) + 100 * (np.arange(9) % 2)[:, None]
     with _checking(named.title) as require:
         trees = []
@@ -123,7 +130,7 @@ def check_linkage(linkage: Any) -> None:
 
 def check_coloring(coloring: Any, metadata: pd.DataFrame) -> None:
     """Each leaf of `metadata` (indexed by label) gets a real colour, whatever order the leaves come in."""
-    with _checking(resolve("coloring", coloring).title) as require:
+    with _checking(resolve_coloring(coloring).title) as require:
         paintings = [
             list(paint(SimpleNamespace(labels=list(map(str, rows.index)), metadata=rows), coloring) or ())
             for rows in (metadata, metadata, metadata[::-1])

@@ -12,7 +12,7 @@ from pvboot.analyses.bootstrap import as_result
 from pvboot.base.options import require_share, whole_number
 from pvboot.engine.progress import Progress
 from pvboot.errors import InputError, PvbootWarning, listing
-from pvboot.loading.lifting import Named, resolve
+from pvboot.loading.lifting import Named, resolve_distance, resolve_linkage, resolve_resampler
 from pvboot.results.result import Result
 from pvboot_compat import running
 from pvboot_compat.bridge import r_pvclust, require_pvclust
@@ -84,14 +84,14 @@ def check_against_pvclust(
     table.require_clusterable()
     in_r = r_distance(method_dist, use_cor, table.has_missing), r_linkage(method_hclust)
     steps: tuple[Named[Any], Named[Any]] = (
-        in_r[0] if distance is None else resolve("distance", distance),
-        in_r[1] if linkage is None else resolve("linkage", linkage),
+        in_r[0] if distance is None else resolve_distance(distance),
+        in_r[1] if linkage is None else resolve_linkage(linkage),
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PvbootWarning)
         options: dict[str, Any] = {"relative": False, "scales": running.r_scales(r, table.shape[1], distinct=True)}
         exact_job = running.make_job(table, "row", *steps, [seed], **options)
-        fast_job = running.CompatJob(table, resolve("resampler", resample), *steps, seed=abs(seed), **options)
+        fast_job = running.CompatJob(table, resolve_resampler(resample), *steps, seed=abs(seed), **options)
         runs = []
         for job in exact_job, fast_job:
             runs.append(as_result(job, running.run(job, nboot, [mersenne_twister(seed)], "serial", Progress(False))))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from pvboot.errors import InputError
-from pvboot.loading.lifting import Named, resolve
+from pvboot.loading.lifting import Named, resolve_distance, resolve_linkage
 from pvboot.loading.registry import installed
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -70,13 +70,13 @@ def r_distance(method: Any, use_cor: Any, has_missing: bool) -> Named[Any]:
         if use == "all.obs" and has_missing:
             raise InputError('use.cor = "all.obs" allows no missing values, and the table has some')
         option = f":{USES[use]}"
-    named = resolve("distance", f"builtin/{name}{option}" if name in DIST_METHODS + COR_DISTANCES else name)
+    named = resolve_distance(f"builtin/{name}{option}" if name in DIST_METHODS + COR_DISTANCES else name)
     return Named(named.step, name, f"distance {name!r}")
 
 
 def r_linkage(method: Any) -> Named[Any]:
     name = "ward.D" if method == "ward" else match("the clustering method", method, LINKAGES, "linkage")
-    return Named(resolve("linkage", f"builtin/{name}" if name in LINKAGES else name).step, name, f"linkage {name!r}")
+    return Named(resolve_linkage(f"builtin/{name}" if name in LINKAGES else name).step, name, f"linkage {name!r}")
 
 
 def make_names(names: list[str]) -> list[str]:

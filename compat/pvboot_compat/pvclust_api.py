@@ -15,7 +15,7 @@ from pvboot.base.options import as_scales, require_choice, whole_number
 from pvboot.data.table import Table, as_table
 from pvboot.engine.progress import reporting
 from pvboot.errors import InputError, warn
-from pvboot.loading.lifting import Named, resolve
+from pvboot.loading.lifting import Named, resolve_distance
 from pvboot.trees.tree import Tree
 from pvboot_compat import running
 from pvboot_compat.names import dotted, match, r_distance, r_linkage
@@ -92,7 +92,7 @@ def pvclust(
         name = getattr(method_dist, "__name__", "custom")
         function = _OnColumns(method_dist, getattr(data, "columns", None))
         function.__name__ = name  # type: ignore[attr-defined]
-        distance: Named[Any] = resolve("distance", function)
+        distance: Named[Any] = resolve_distance(function)
     else:
         distance = r_distance(method_dist, use_cor, table.has_missing)
     scales, linkage = running.r_scales(r, table.shape[1], distinct=True), r_linkage(method_hclust)

@@ -20,7 +20,7 @@ from pvboot.engine.progress import Progress
 from pvboot.engine.scheduler import Engine
 from pvboot.engine.totals import Totals
 from pvboot.errors import InputError, warn
-from pvboot.loading.lifting import Named, blame, resolve
+from pvboot.loading.lifting import Named, blame, resolve_resampler
 from pvboot_compat.samplers import R_INTEGER_MAX, OrderedBatch, RResampler
 from pvboot_compat.streams import Stream
 from pvboot_plugins.distances.correlation import Correlation
@@ -132,7 +132,7 @@ def make_job(
     if suits_r(seeds):
         resampler: Named[Any] = Named(RResampler(resample, by_weight), resample, f"R's {resample} resampling")
         return ExactJob(table, resampler, distance, linkage, seed=0, **options)
-    return CompatJob(table, resolve("resampler", resample), distance, linkage, seed=abs(seeds[0]), **options)
+    return CompatJob(table, resolve_resampler(resample), distance, linkage, seed=abs(seeds[0]), **options)
 
 
 def run(job: Job, nboot: int, streams: list[Stream], backend: str, progress: Progress) -> Totals:

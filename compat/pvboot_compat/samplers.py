@@ -11,7 +11,7 @@ from pvboot.contracts import Resampler, Sampler
 from pvboot.data.table import Table
 from pvboot.errors import InputError
 from pvboot_compat.variates import conditional_chances, multinomials, sample_indices
-from pvboot_plugins.resamplers.multinomial import FeatureSampler, TokenLayout
+from pvboot_plugins.resamplers.multinomial import USE_ROW, FeatureSampler, TokenLayout
 
 R_INTEGER_MAX = 2**31 - 1
 WEIGHT_ABOVE = 10
@@ -82,5 +82,5 @@ class RResampler(Resampler):
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
         if self.name == "row":
             return RFeatureSampler(table, self.by_weight)
-        table.require_counts(self.name)
+        table.require_counts(self.name, USE_ROW)
         return RTokenSampler(table, clades)

@@ -19,7 +19,7 @@ from pvboot.engine.progress import reporting
 from pvboot.engine.scheduler import Engine
 from pvboot.engine.totals import Totals
 from pvboot.errors import InputError, warn
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_resampler
 from pvboot.results.result import Result
 from pvboot.stats.fit import PVCLUST_RULE
 from pvboot.stats.precision import DEFAULT_CAP, FIRST_NBOOT, next_nboot
@@ -85,7 +85,7 @@ def bootstrap(
     """
     shared: dict[str, Any] = {"distance": distance, "linkage": linkage, "transform": transform, "mfw": mfw}
     shared |= {"culling": culling, "n_jobs": n_jobs, "backend": backend, "batch_size": batch_size}
-    if resolve("resampler", resample).step.is_null:
+    if resolve_resampler(resample).step.is_null:
         unused = {"clades": clades, "groups": groups, "scales": scales, "precision": precision}
         unused |= {"checkpoint": checkpoint, "transfer": transfer or None, "consensus": consensus or None}
         if given := [name for name, value in unused.items() if value is not None]:

@@ -24,9 +24,9 @@ class Looks:
         """`plot`'s options, checked against the labels and metadata of a table or a result."""
         from pvboot.base.options import by_label
         from pvboot.data.reading import read_labels, read_mapping
-        from pvboot.painting import paint
         from pvboot.plots.canvas import pixels
         from pvboot.plots.dendrogram import as_values, leaf_of
+        from pvboot.plots.paint import paint
 
         options = dict(self.given)
         options["values"] = as_values([value.lower() for value in options["values"] if value.lower() != "none"])

@@ -51,9 +51,9 @@ def run(
     from pvboot.analyses.bootstrap import bootstrap
     from pvboot.data.reading import read_mapping
     from pvboot.engine.checkpoint import Checkpoint
-    from pvboot.loading.lifting import resolve
+    from pvboot.loading.lifting import resolve_resampler
 
-    if resolve("resampler", options["resample"]).step.is_null:
+    if resolve_resampler(options["resample"]).step.is_null:
         source = click.get_current_context().get_parameter_source
         if unused := [name for name in ("metadata", "alpha", "confidence", *NAMES) if source(name) == GIVEN]:
             raise InputError(f"a permutation test takes no --{unused[0].replace('_', '-')} here; see pvboot permute")

@@ -8,6 +8,9 @@ import pandas as pd
 
 from pvboot.errors import InputError, listing, warn
 
+METADATA_PREFIX = "meta:"
+"""In a file, marks a column as metadata whatever it holds."""
+
 
 def text_columns(metadata: pd.DataFrame | None) -> pd.DataFrame:
     return pd.DataFrame() if metadata is None else metadata.select_dtypes(exclude=["number", "bool"])

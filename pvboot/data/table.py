@@ -17,11 +17,10 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.data.metadata import joined
 from pvboot.data.pattern import Pattern
+from pvboot.data.writing import write_table
 from pvboot.errors import InputError, listing
 
 MIN_OBJECTS = 3
-METADATA_PREFIX = "meta:"
-"""In a file, marks a column as metadata whatever it holds."""
 
 
 class Table:
@@ -143,9 +142,7 @@ class Table:
 
     def save(self, path: PathLike) -> None:
         """Write tab-separated text that `read_table` reads back, metadata included; gzip if it ends in .gz."""
-        from pvboot.data.writing import write_table
-
-        write_table(path, self)
+        write_table(path, self.csr, self.features, self.metadata, whole=self.holds_counts)
 
     def require_clusterable(self) -> None:
         if self.shape[0] < MIN_OBJECTS:
@@ -168,9 +165,7 @@ class Table:
             names = listing(self.labels[row] for row in np.flatnonzero(empty))
             raise InputError(f"empty object {names}: {reason}. Remove it from the table")
 
-    def require_counts(
-        self, resampler: str, remedy: str = "resample whole features with resample='row' (--resample row)"
-    ) -> None:
+    def require_counts(self, resampler: str, remedy: str = "resample whole features instead") -> None:
         """Refuse a table whose objects cannot be treated as bags of tokens."""
         if self.first_non_count:
             raise InputError(

@@ -10,7 +10,7 @@ from pvboot.engine.backends import BACKENDS
 from pvboot.engine.job import Job
 from pvboot.engine.transform import most_frequent
 from pvboot.errors import InputError
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_distance, resolve_linkage, resolve_resampler
 
 J = TypeVar("J", bound=Job)
 
@@ -45,7 +45,7 @@ class Setup:
             raise InputError(f"relative frequencies need values from 0 up, but {self.table.first_negative}")
 
     def job(self, kind: type[J]) -> J:
-        table, clades, resampler = self.table, self.clades, resolve("resampler", self.resample)
+        table, clades, resampler = self.table, self.clades, resolve_resampler(self.resample)
         if resampler.step.takes_clades and clades is None:
             raise InputError(f"{resampler.name} resampling needs each object's clade: clades= (--clades FILE)")
         if clades is not None and not resampler.step.takes_clades:
@@ -57,8 +57,8 @@ class Setup:
         return kind(
             table,
             resampler,
-            resolve("distance", self.distance),
-            resolve("linkage", self.linkage),
+            resolve_distance(self.distance),
+            resolve_linkage(self.linkage),
             relative=self.transform == "relative",
             scales=options.as_scales(self.scales),
             seed=options.as_seed(self.seed),

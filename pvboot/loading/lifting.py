@@ -6,18 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pvboot.base.arrays import Array, object_count, pair_count
 from pvboot.batches import Batch, LazyBatch, Request
-from pvboot.contracts import Distance, Linkage, Resampler, Sampler, Step
+from pvboot.contracts import Builder, Distance, Linkage, Resampler, Sampler, Step
 from pvboot.data.table import Table
 from pvboot.errors import InputError, PluginError, PvbootError
 from pvboot.loading.registry import installed
 
-S = TypeVar("S")
+S = TypeVar("S", covariant=True)
+StepT = TypeVar("StepT", bound=Step)
+ResamplerChoice: TypeAlias = str | Resampler | Callable[[Array, float, np.random.Generator], ArrayLike]
+DistanceChoice: TypeAlias = str | Distance | Callable[[Array], ArrayLike] | Callable[[Array, Array], float]
+LinkageChoice: TypeAlias = str | Linkage | Builder | Callable[[Array], ArrayLike]
 _OURS = f"{Path(__file__).parents[1]}{os.sep}"
 
 
@@ -96,31 +101,53 @@ class _PlainLinkage(_Lifted, Linkage):
         return tree
 
 
-_CONTRACTS: dict[str, tuple[type, type]] = {
-    "resampler": (Resampler, _PlainResampler),
-    "distance": (Distance, _PlainDistance),
-    "linkage": (Linkage, _PlainLinkage),
-}
-
-
-def resolve(kind: str, choice: Any) -> Named[Any]:
-    """The implementation for a plugin's name, `name:option`, a plain function or a batch object."""
-    option = ""
+def _find(kind: str, choice: object) -> Named[object]:
+    """What a plugin's name stands for, or the object that was given in place of a name."""
     if isinstance(choice, str):
-        name, _, option = choice.partition(":")
+        name = choice.partition(":")[0]
         offer = installed().find(kind, name)
-        step, name, title = offer.implementation, choice, f"{kind} {name!r} of {offer.origin}"
-    else:
-        step, name = choice, getattr(choice, "__name__", type(choice).__name__)
-        title = f"{kind} {name!r}"
-    contract, lift = _CONTRACTS.get(kind, (None, None))
-    if not (contract and isinstance(step, contract)):
-        if not callable(step):
-            raise InputError(f"{title} is neither a plugin's name nor a function: {step!r}")
-        step = lift(step, title) if lift else step
-    if option:
-        try:
-            step = step.with_option(option) if isinstance(step, Step) else Step().with_option(option)
-        except InputError as error:
-            raise InputError(f"{title}: {error}") from None
-    return Named(step, name, title)
+        return Named(offer.implementation, choice, f"{kind} {name!r} of {offer.origin}")
+    name = getattr(choice, "__name__", type(choice).__name__)
+    return Named(choice, name, f"{kind} {name!r}")
+
+
+def _function(found: Named[object]) -> Callable[..., object]:
+    if not callable(found.step):
+        raise InputError(f"{found.title} is neither a plugin's name nor a function: {found.step!r}")
+    return found.step
+
+
+def _with_option(step: StepT, found: Named[object]) -> Named[StepT]:
+    option = found.name.partition(":")[2]
+    try:
+        return Named(step.with_option(option) if option else step, found.name, found.title)
+    except InputError as error:
+        raise InputError(f"{found.title}: {error}") from None
+
+
+def resolve_resampler(choice: ResamplerChoice) -> Named[Resampler]:
+    """The resampler for a plugin's name, `name:option`, a plain function or a batch object."""
+    found = _find("resampler", choice)
+    step = found.step if isinstance(found.step, Resampler) else _PlainResampler(_function(found), found.title)
+    return _with_option(step, found)
+
+
+def resolve_distance(choice: DistanceChoice) -> Named[Distance]:
+    """The distance for a plugin's name, `name:option`, a plain function or a batch object."""
+    found = _find("distance", choice)
+    step = found.step if isinstance(found.step, Distance) else _PlainDistance(_function(found), found.title)
+    return _with_option(step, found)
+
+
+def resolve_linkage(choice: LinkageChoice) -> Named[Linkage | Builder]:
+    """The linkage or builder for a plugin's name, `name:option`, a plain function or a batch object."""
+    found = _find("linkage", choice)
+    step = found.step if isinstance(found.step, Linkage | Builder) else _PlainLinkage(_function(found), found.title)
+    return _with_option(step, found)
+
+
+def resolve_coloring(choice: str | Callable[..., object]) -> Named[Callable[..., object]]:
+    """The function for a plugin's name, or the one that was given."""
+    found = _find("coloring", choice)
+    _with_option(Step(), found)  # refuses an option
+    return Named(_function(found), found.name, found.title)

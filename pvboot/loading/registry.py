@@ -1,7 +1,7 @@
 """Finds plugins through the entry-point group `pvboot` and looks their implementations up by name."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
@@ -79,6 +79,16 @@ class Registry:
             failed = "".join(f" Note that {failure}." for failure in self.failures)
             raise InputError(f"no {kind} is named {name!r}.{hint} Installed: {', '.join(names)}.{failed}")
         return matches[0]
+
+    def find_able(self, kind: str, is_able: Callable[[object], bool], task: str) -> str:
+        """The name of the one implementation that can do `task`. This is how the core finds one, never by name."""
+        offers = self.offers(kind)
+        able = [offer for offer in offers if is_able(offer.implementation)]
+        if len(able) != 1:
+            origins = " and ".join(offer.origin for offer in able) or "none"
+            raise PluginError(f"exactly one {kind} must offer to {task}; those that do: {origins}")
+        is_shared = sum(offer.name == able[0].name for offer in offers) > 1
+        return f"{able[0].plugin}/{able[0].name}" if is_shared else able[0].name
 
 
 def clash_message(kind: str, offers: list[Offer]) -> str:

@@ -13,11 +13,12 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import by_label, require_choice, whole_number
 from pvboot.errors import InputError
-from pvboot.painting import HIGHLIGHT, INK, Painting, paint
+from pvboot.painting import HIGHLIGHT, INK, Painting
 from pvboot.plots import view as views
 from pvboot.plots.canvas import DPI, GREY, PLAIN, POINTS, RED, finish, new_figure, pixels, shorten, widest
 from pvboot.plots.drawing import Drawing, Style
 from pvboot.plots.legend import add_key, add_legend, legend_width
+from pvboot.plots.paint import paint
 from pvboot.results.result import Result
 from pvboot.trees.tree import Tree
 

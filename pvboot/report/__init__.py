@@ -12,7 +12,8 @@ import numpy as np
 
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike, write_text
-from pvboot.painting import Painting, paint
+from pvboot.painting import Painting
+from pvboot.plots.paint import paint
 from pvboot.report.methods import REFERENCES, methods_paragraph
 from pvboot.results.result import Result
 

@@ -9,7 +9,7 @@ import numpy as np
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.compiled.jit import kernel
-from pvboot.data import writing as exports
+from pvboot.trees.newick import newick
 from pvboot.trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Consensus:
 
     def to_newick(self) -> str:
         """With the support on each inner node, and no branch lengths."""
-        return exports.newick(self._binary[0], self.labels, self._texts(".4f"), with_lengths=False)
+        return newick(self._binary[0], self.labels, self._texts(".4f"), with_lengths=False)
 
     def plot(self, path: PathLike | None = None, **options: Any) -> "Axes":
         """Takes `ax`, `title`, `sideways` and `size`."""

@@ -10,13 +10,13 @@ from pvboot.analyses.affinity import placements
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import require_choice, require_share
-from pvboot.data import writing as exports
 from pvboot.data.metadata import joined
 from pvboot.errors import InputError, listing
 from pvboot.results.clades import Clades
 from pvboot.results.consensus import Consensus
 from pvboot.results.cophenetic import Cophenetic
 from pvboot.stats.reliability import edge_table
+from pvboot.trees.newick import newick
 from pvboot.trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -217,7 +217,7 @@ class Result(Clades):
         require_choice("support", support, self.measures)
         shown = self.edges["reliable"] | (support not in ("au", "si"))
         values = [f"{value:.4f}" if show else "" for value, show in zip(self.edges[support], shown, strict=True)]
-        return exports.newick(self.tree, self.labels, values)
+        return newick(self.tree, self.labels, values)
 
     def plot(self, path: PathLike | None = None, **options: Any) -> "Axes":
         """Draw the dendrogram; see `pvboot.plots.dendrogram.plot_dendrogram` for the options."""

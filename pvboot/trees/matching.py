@@ -5,6 +5,7 @@ from numpy import uintp
 
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.compiled.simd import EIGHT, full, lane, load, multiply_add
 
 
@@ -127,7 +128,7 @@ def correlate_trees(trees: Array, distances: Array, mean: float, norm: float, ou
                 for other in range(begin[right], begin[right] + size[right]):
                     heights[uintp(order[uintp(other)])] = centred[uintp(merge)]
                 node = int(trees[k, uintp(merge), 0])
-            row = node * (2 * n - node - 3) // 2 - 1
+            row = row_offset(node, n)
             product += _centred_dot(heights, node + 1, distances, row, mean)
         if norm > 0 and spread > 0:
             out[k] = min(max(product / norm / np.sqrt(spread), -1.0), 1.0)

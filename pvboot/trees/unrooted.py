@@ -7,6 +7,7 @@ import numpy as np
 
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.trees.matching import edge_of, place_nodes
 
 
@@ -62,7 +63,7 @@ def correlate_paths(trees: Array, distances: Array, mean: float, norm: float, ou
                     i, j = min(order[left], order[right]), max(order[left], order[right])
                     path = (depth[i] + depth[j] - 2 * depth[n + merge] - mean) / norm
                     total, squares = total + path, squares + path * path
-                    product += path * (distances[i * (2 * n - i - 3) // 2 - 1 + j] - mean) / norm
+                    product += path * (distances[row_offset(i, n) + j] - mean) / norm
         spread = squares - total * total / len(distances)
         if spread > 0:
             out[k] = min(max(product / np.sqrt(spread), -1.0), 1.0)

@@ -10,13 +10,13 @@ from helpers import MADE, cli, word_counts
 from pvboot.analyses.permutation import PermutationResult
 from pvboot.batches import Request
 from pvboot.compiled.simd import WIDTH
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_resampler
 
 
 @pytest.mark.parametrize("times", [1, 60, 10**7])
 def test_shuffled_tokens_keep_the_margins_and_are_hypergeometric(times):
     counts, n = np.array([[5, 0, 1, 0], [1, 2, 0, 0], [9, 8, 4, 0]]) * times, 20_000
-    batch = resolve("resampler", "permutation").step.bind(pvboot.Table(counts), None).draw(Request(size=n, width=WIDTH))
+    batch = resolve_resampler("permutation").step.bind(pvboot.Table(counts), None).draw(Request(size=n, width=WIDTH))
     tables = batch.counts.transpose(0, 2, 1).reshape(n, 3, 3).astype(float)
     lengths, totals = counts.sum(axis=1), counts.sum(axis=0)[:3]
     assert (tables.sum(axis=2) == lengths).all()

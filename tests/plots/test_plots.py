@@ -11,8 +11,8 @@ from PIL import Image
 
 import pvboot
 from helpers import AWKWARD, MADE, chain, cli, made_up_result, random_tree
-from pvboot.painting import paint
 from pvboot.plots import texts
+from pvboot.plots.paint import paint
 
 PAIRS = np.array([[0, 1, 1, 2], [2, 3, 1.5, 2], [4, 5, 1.7, 2], [6, 7, 2, 4], [8, 9, 3, 6.0]])
 ABOUT = {"Kingdom": ["Bacteria", "bacteria", "Archaea", "Archaea", "Virus", "Archaea"], "gc": [0, 1, 2, 3, None, 4]}

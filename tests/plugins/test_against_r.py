@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from helpers import FIXTURES, LINKAGES, RECORDED, clades_of, clades_of_merge, doubles, need_r
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_distance, resolve_linkage
 from pvboot.stats.fit import COLUMNS, fit_curves
 
 CASES = [(table, name) for table, case in RECORDED["distances"].items() for name in case["answers"]]
@@ -22,7 +22,7 @@ def test_the_recording_is_what_r_gives(tmp_path):
 @pytest.mark.parametrize(("table", "name"), CASES)
 def test_distance(table, name):
     case = RECORDED["distances"][table]
-    ours = resolve("distance", name).step(doubles(case["values"]))
+    ours = resolve_distance(name).step(doubles(case["values"]))
     np.testing.assert_allclose(ours, doubles(case["answers"][name]), rtol=1e-13, atol=1e-15)
 
 
@@ -33,14 +33,14 @@ def test_distance_rounds_as_r_does(table, name):
     if EXTENDED.bitwidth != 80:
         pytest.skip("the recording was made with x87 arithmetic")
     case = RECORDED["distances"][table]
-    ours = resolve("distance", name).step(doubles(case["values"]))
+    ours = resolve_distance(name).step(doubles(case["values"]))
     np.testing.assert_array_equal(ours, doubles(case["answers"][name]))
 
 
 @pytest.mark.parametrize("method", LINKAGES)
 def test_linkage_with_ties(method):
     for case in RECORDED["linkages"]:
-        ours, theirs = resolve("linkage", method).step(doubles(case["distances"])), case["trees"][method]
+        ours, theirs = resolve_linkage(method).step(doubles(case["distances"])), case["trees"][method]
         assert clades_of(ours) == clades_of_merge(theirs["merge"])
         np.testing.assert_array_equal(ours[:, 2], doubles(theirs["height"]))
 

@@ -13,11 +13,11 @@ from scipy.spatial.distance import pdist, squareform
 
 import pvboot
 from helpers import clades_of, need_r, random_tree, rscript, word_counts
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_distance, resolve_linkage
 
 
 def build(name, condensed):
-    return resolve("linkage", name).step(condensed)
+    return resolve_linkage(name).step(condensed)
 
 
 def branches(tree):
@@ -148,7 +148,7 @@ def test_order_distance(n):
     d = squareform(pdist(values, "cityblock"))
     u, v = np.array([pair for pair in permutations(range(n), 2) if pair[0] < pair[1]]).T
     expected = pdist(np.sign(d[:, u] - d[:, v]), "cityblock") / 2
-    np.testing.assert_array_equal(resolve("distance", "order:manhattan").step(values), expected)
+    np.testing.assert_array_equal(resolve_distance("order:manhattan").step(values), expected)
 
 
 def test_nj_support_is_counted_on_splits_and_newick_keeps_the_lengths(tmp_path):

@@ -11,7 +11,7 @@ import pvboot
 from helpers import LINKAGES, R_DISTANCES, clades_of, word_counts
 from pvboot.batches import Request
 from pvboot.compiled.simd import WIDTH
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_distance, resolve_linkage, resolve_resampler
 from pvboot_plugins.distances import layouts
 
 rng = np.random.default_rng(0)
@@ -41,7 +41,7 @@ def reference_distance(name, values):
     same = {"euclidean": "euclidean", "manhattan": "cityblock", "maximum": "chebyshev"}
     if name in same and np.isfinite(values).all():
         return pdist(values, same[name])
-    return resolve("distance", name).step(values)
+    return resolve_distance(name).step(values)
 
 
 @pytest.mark.parametrize("name", [*R_DISTANCES, "minkowski:2.5", "correlation:complete", "abscor:everything", *OTHERS])
@@ -51,10 +51,10 @@ def test_every_layout_gives_the_plain_distances(name, most_in_lanes, monkeypatch
     for table, resampler, relative in ROUTES:
         if name in ("hellinger", "jensen-shannon") and (TABLES[table] < 0).any():
             continue
-        sampler = resolve("resampler", resampler).step.bind(pvboot.Table(TABLES[table]), None)
+        sampler = resolve_resampler(resampler).step.bind(pvboot.Table(TABLES[table]), None)
         batch = sampler.draw(Request(seed=1, scale=0.75, size=WIDTH + 3, width=WIDTH, relative=relative))
         expected = [reference_distance(name, batch.replicate(k)) for k in range(len(batch))]
-        ours = resolve("distance", name).step.measure(batch)
+        ours = resolve_distance(name).step.measure(batch)
         np.testing.assert_allclose(ours, expected, rtol=1e-9, atol=1e-13, err_msg=f"{table}, {resampler}")
 
 
@@ -62,7 +62,7 @@ def test_every_layout_gives_the_plain_distances(name, most_in_lanes, monkeypatch
 @given(n=st.integers(3, 40), levels=st.sampled_from([3, 10, 10**9]), seed=st.integers(0, 999))
 def test_each_merge_was_a_minimum_at_its_step(method, n, levels, seed):
     condensed = np.random.default_rng(seed).integers(1, levels + 1, n * (n - 1) // 2) / levels
-    tree = resolve("linkage", method).step.link(condensed[None].copy())[0]
+    tree = resolve_linkage(method).step.link(condensed[None].copy())[0]
     power = 2 if method == "ward.D2" else 1
     d = np.full((2 * n - 1, 2 * n - 1), np.inf)
     d[:n, :n] = squareform(condensed) ** power + np.diag(np.full(n, np.inf))

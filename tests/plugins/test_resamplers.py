@@ -7,7 +7,7 @@ from scipy import stats
 import pvboot
 from pvboot.batches import Request
 from pvboot.compiled.simd import WIDTH
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_resampler
 
 N = 64_000
 PROFILES = {
@@ -21,7 +21,7 @@ PROFILES = {
 
 
 def draw(resampler, values, scale, clades=None, size=N):
-    sampler = resolve("resampler", resampler).step.bind(pvboot.Table(values), clades)
+    sampler = resolve_resampler(resampler).step.bind(pvboot.Table(values), clades)
     return sampler.draw(Request(seed=5, scale=scale, size=size, width=WIDTH))
 
 

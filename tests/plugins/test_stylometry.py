@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist
 
 import pvboot
 from helpers import word_counts
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_distance
 
 
 def scores(values):
@@ -30,7 +30,7 @@ TWINS = {
 @pytest.mark.parametrize("name", TWINS)
 def test_definitions(name):
     values = np.column_stack([word_counts(7, 80, 90), np.full(7, 0.1), np.zeros(7)])
-    np.testing.assert_allclose(resolve("distance", name).step(values), TWINS[name](values), rtol=1e-12)
+    np.testing.assert_allclose(resolve_distance(name).step(values), TWINS[name](values), rtol=1e-12)
 
 
 @pytest.mark.parametrize("name", sorted(set(TWINS) - {"jaccard"}))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pvboot.data.metadata import categories, column_of, value_name
 from pvboot.errors import InputError, listing, warn
-from pvboot.painting import Painting
+from pvboot.painting import ColumnColoring, Painting
 
 UNKNOWN = "#999999"
 KINGDOMS = {"Bacteria": "green", "Archaea": "red"}
@@ -87,4 +87,4 @@ def _own_colors(palette: Mapping[Any, Any], present: list[str]) -> dict[str, Any
     return {name: color for name, color in given.items() if name in present}
 
 
-COLORINGS = {"kingdom": kingdom, "by-column": by_column}
+COLORINGS = {"kingdom": kingdom, "by-column": ColumnColoring(by_column)}

@@ -10,8 +10,9 @@ from pvboot.base.arrays import Array, object_count
 from pvboot.base.limits import require_within
 from pvboot.batches import Batch
 from pvboot.compiled.jit import kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.contracts import Distance
-from pvboot.loading.lifting import resolve
+from pvboot.loading.lifting import resolve_distance
 from pvboot_plugins.distances.folded import Euclidean
 from pvboot_plugins.linkages.kernels.agglomerate import all_finite
 
@@ -35,7 +36,7 @@ def _disagreements(distances: Array, n: int) -> None:
         for x in range(n):
             for u in range(n):
                 i, j = min(x, u), max(x, u)
-                row[u] = distances[k, uintp(i * (2 * n - i - 3) // 2 - 1 + j)] if i < j else 0.0
+                row[u] = distances[k, uintp(row_offset(i, n) + j)] if i < j else 0.0
             for u in range(n):
                 limit = row[u] + EQUAL * abs(row[u])
                 for word in range(words):
@@ -60,7 +61,7 @@ class OrderDistance(Distance):
         self.releases_gil = self.base.releases_gil
 
     def with_option(self, option: str) -> Self:
-        return type(self)(resolve("distance", option).step)
+        return type(self)(resolve_distance(option).step)
 
     def _from(self, distances: Array) -> Array:
         _disagreements(distances, object_count(distances.shape[1]))

@@ -15,6 +15,7 @@ from pvboot.errors import InputError
 from pvboot_plugins.distances.layouts import EXACT_IN_FLOAT32
 from pvboot_plugins.resamplers.kernels.multinomial import Profiles, build_aliases, draw_counts
 
+USE_ROW = "resample whole features with resample='row' (--resample row)"
 MAX_TOKENS = 2**50
 NUDGE = 1 + 4 * np.finfo(float).eps  # 90 × 0.7 is 63, though in binary it falls just short
 
@@ -90,9 +91,10 @@ class IntraChunk(Resampler):
 
     releases_gil = True
     draws = "tokens"
+    sentence = "each object's tokens were redrawn with replacement from its own counts (Bass, 2012)"
 
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
-        table.require_counts("intra-clade" if self.takes_clades else "intra-chunk")
+        table.require_counts("intra-clade" if self.takes_clades else "intra-chunk", USE_ROW)
         return TokenSampler(table, clades)
 
 
@@ -100,6 +102,7 @@ class IntraClade(IntraChunk):
     """Redraw each object's tokens from the pooled counts of the clade you put it in."""
 
     takes_clades = True
+    sentence = "each object's tokens were redrawn from the pooled counts of its assigned clade (Bass, 2012)"
 
 
 class Row(Resampler):
@@ -107,6 +110,7 @@ class Row(Resampler):
 
     releases_gil = True
     draws = "features"
+    sentence = "whole features were drawn with replacement"
 
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
         return FeatureSampler(table)

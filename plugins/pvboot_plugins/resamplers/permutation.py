@@ -53,9 +53,10 @@ class Permutation(Resampler):
     """Shuffle the table, for a test against no structure. Gives p-values, never AU."""
 
     is_null = releases_gil = True
+    nulls = ("tokens", "values")
 
     def __init__(self, null: str = "tokens") -> None:
-        require_choice("the null", null, ("tokens", "values"))
+        require_choice("the null", null, self.nulls)
         self.draws = "tokens" if null == "tokens" else "cells"
 
     def with_option(self, option: str) -> Self:

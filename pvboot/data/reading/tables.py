@@ -14,11 +14,12 @@ from pvboot.base import limits
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import require_choice
+from pvboot.data.metadata import METADATA_PREFIX
 from pvboot.data.reading.grid import BLANK, NUMBER, TEXT, Grid, look_up, read_grid
 from pvboot.data.reading.layout import find_layout
 from pvboot.data.reading.margins import find_margins
 from pvboot.data.reading.side_files import metadata_column
-from pvboot.data.table import METADATA_PREFIX, Table
+from pvboot.data.table import Table
 from pvboot.errors import InputError, listing, warn
 
 _GROUPED = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")

@@ -5,6 +5,7 @@ from numpy import uintp
 
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.compiled.simd import EIGHT, ONE, Lanes, Vec, absolute, convert, full, load, multiply_add, sqrt, store, where
 from pvboot_plugins.distances.kernels.terms import scatter
 
@@ -69,7 +70,7 @@ def euclidean_from_block(block: Array, first: int, squares: Array, divisors: Arr
     """One replicate's distances from some rows of its Gram matrix; `block[0, 0]` is the pair (first, first)."""
     n = len(squares)
     for i in range(first, first + len(block)):
-        row, at = i * (2 * n - i - 3) // 2 - 1, (i - first) * block.shape[1] - first
+        row, at = row_offset(i, n), (i - first) * block.shape[1] - first
         for j in range(i + 1, n - 7, 8):
             yy, xy, b = load(squares, j, EIGHT), load(block, at + j, EIGHT), load(divisors, j, EIGHT)
             store(out, row + j, _euclidean(squares[i], yy, xy, divisors[i], b))
@@ -85,7 +86,7 @@ def one_minus_block(block: Array, first: int, signed: bool, out: Array) -> None:
     """As `euclidean_from_block`, for rows of length 1: 1 − r, or 1 − |r|."""
     n = first + block.shape[1]
     for i in range(first, first + len(block)):
-        row = i * (2 * n - i - 3) // 2 - 1
+        row = row_offset(i, n)
         for j in range(i + 1, n):
             r = block[uintp(i - first), uintp(j - first)]
             r = r if signed else abs(r)

@@ -9,6 +9,7 @@ from numpy import uintp
 
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.compiled.simd import Lanes, Vec, convert, full, load, multiply_add, store
 
 BLOCK = 48  # features
@@ -44,7 +45,7 @@ def _add_block(left: Array, right: Array, length: int, n: int, lanes: Lanes, out
                 column = j
                 for total in totals:
                     if row < column < n:
-                        at = (base + row * (2 * n - row - 3) // 2 - 1 + column) * width
+                        at = (base + row_offset(row, n) + column) * width
                         store(out, at, load(out, at, lanes) + total)
                     column += 1
                 row += 1
@@ -71,7 +72,7 @@ def sparse_products(
     stride = right.shape[1] * width
     rows = np.empty(n, np.int64)
     for i in range(n):
-        rows[i] = i * (2 * n - i - 3) // 2 - 1
+        rows[i] = row_offset(i, n)
     for group in range(len(out)):
         first_cell, base, filled = group % len(values) * values.shape[1], group * out.shape[1], 0
         for pair in range(out.shape[1]):

@@ -9,6 +9,7 @@ from numpy import uintp
 
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.compiled.simd import Lanes, Vec, full, lane, load, store, where
 from pvboot_plugins.distances.metrics import Metric, finish, fold, mass, term
 
@@ -37,7 +38,7 @@ def _fold_present(metric: Metric, total: Vec, used: Vec, x: Vec, y: Vec, weight:
 @helper
 def _put_row(out: Array, n: int, i: int, first: int, vector: Vec, lanes: Lanes) -> None:
     """Write the distances from object i to the objects from `first` on, where they lie above the diagonal."""
-    row = i * (2 * n - i - 3) // 2 - 1
+    row = row_offset(i, n)
     if i < first and first + len(lanes) <= n:
         store(out, row + first, vector)
     else:

@@ -5,6 +5,7 @@ from numpy import uintp
 
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.compiled.simd import (
     EIGHT,
     ONE,
@@ -130,7 +131,7 @@ def agglomerate(distances: Array, method: int, eager: bool, trees: Array, margin
         for i in range(n + AHEAD):
             alive[i] = min(i, n - 1)
         for i in range(n):
-            rows[i] = base + i * (2 * n - i - 3) // 2 - 1  # the pair (i, j) is at rows[i] + j
+            rows[i] = base + row_offset(i, n)  # the pair (i, j) is at rows[i] + j
             node[i], size[i] = i, 1.0
         for i in range(n):
             defined &= all_finite(distances, rows[i] + i + 1, rows[i] + n)

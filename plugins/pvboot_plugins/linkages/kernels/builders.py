@@ -5,6 +5,7 @@ from numpy import uintp
 
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
+from pvboot.compiled.pairs import row_offset
 from pvboot.compiled.simd import EIGHT, full, load, smallest, where
 from pvboot.trees.matching import place_nodes
 from pvboot_plugins.linkages.kernels.agglomerate import LANE_NUMBERS, all_finite, void_tree
@@ -85,7 +86,7 @@ def widest_across(distances: Array, trees: Array, k: int) -> Array:
         for left in range(begin[n + merge], middle):
             for right in range(middle, begin[n + merge] + size[n + merge]):
                 i, j = min(order[uintp(left)], order[uintp(right)]), max(order[uintp(left)], order[uintp(right)])
-                most = max(most, distances[k, uintp(i * (2 * n - i - 3) // 2 - 1 + j)])
+                most = max(most, distances[k, uintp(row_offset(i, n) + j)])
         widest[merge] = most
     return widest
 
@@ -257,7 +258,7 @@ def insert_in_turn(distances: Array, trees: Array) -> None:
         parent[0] = -1
         for new in range(1, n):
             for old in range(new):
-                total[old] = distances[k, uintp(old * (2 * n - old - 3) // 2 - 1 + new)]
+                total[old] = distances[k, uintp(row_offset(old, n) + new)]
             for at in range(new - 1):
                 fork = uintp(upward[at])
                 total[fork] = total[uintp(children[fork, 0])] + total[uintp(children[fork, 1])]
