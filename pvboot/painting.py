@@ -1,8 +1,8 @@
 """Colours for the leaves, and through them for the clades."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeAlias, overload
 
 import numpy as np
 import pandas as pd
@@ -12,17 +12,25 @@ from pvboot.trees.tree import Tree
 
 INK = "#222222"
 HIGHLIGHT = "#ffd700"
+RED, GREEN, BLUE, GREY = "#c0392b", "#00795b", "#0060a8", "#808080"
+
+Color: TypeAlias = str | tuple[float, float, float] | tuple[float, float, float, float]
+"""As matplotlib takes it: a name, "#rrggbb", or red, green, blue and perhaps alpha from 0 to 1."""
+Palette: TypeAlias = str | Mapping[str, Color] | Mapping[int, Color]
+"""The name of a matplotlib colour map, or a colour for each value of a column."""
+Coloring: TypeAlias = Callable[[list[str], pd.DataFrame], Iterable[Color]]
+"""From the labels and the metadata to one colour a leaf."""
 
 
 @dataclass(frozen=True)
-class Painting(Sequence[Any]):
+class Painting(Sequence[Color]):
     """One colour a leaf, with what the colours mean. A coloring may return this in place of a list."""
 
-    colors: Sequence[Any]
-    legend: Mapping[str, Any] = field(default_factory=dict)
+    colors: Sequence[Color]
+    legend: Mapping[str, Color] = field(default_factory=dict)
     """From what a colour stands for to the colour."""
     title: str = ""
-    mixed: Any = INK
+    mixed: Color = INK
     """The colour of a clade whose leaves disagree."""
     scale: tuple[str, float, float] | None = None
     """For a numeric colouring: matplotlib's name of the colour map, and the values at its ends."""
@@ -30,7 +38,11 @@ class Painting(Sequence[Any]):
     def __len__(self) -> int:
         return len(self.colors)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> Color: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Color]: ...
+    def __getitem__(self, index: int | slice) -> Color | Sequence[Color]:
         return self.colors[index]
 
     def of_nodes(self, tree: Tree) -> tuple[Array, Array]:
@@ -40,6 +52,10 @@ class Painting(Sequence[Any]):
             pure.append(pure[left] and pure[right] and colors[left] == colors[right])
             colors.append(colors[left] if pure[-1] else self.mixed)
         return np.array(colors), np.array(pure)
+
+
+ColoringLike: TypeAlias = str | Coloring | Painting
+"""What `coloring=` takes: a plugin's name, a function, or the colours themselves."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pvboot.errors import InputError
-from pvboot.plots.drawing import Style
+from pvboot.results.looks import Style
 from pvboot_compat.names import dotted, match
 from pvboot_compat.pvclust_api import pvpick
 from pvboot_compat.results import FLAVOURS, to_result

@@ -3,10 +3,16 @@
 import math
 import numbers
 import secrets
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pvboot.errors import InputError, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ByLabel: TypeAlias = "Mapping[str, Hashable] | Iterable[Hashable] | pd.Series"
+"""A name or number for each object: in the table's order, or by label."""
 
 DEFAULT_SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 
@@ -51,7 +57,7 @@ def as_scales(scales: Any) -> list[float]:
     return values
 
 
-def by_label(name: str, given: Any, labels: list[str]) -> list[Any]:
+def by_label(name: str, given: ByLabel, labels: list[str]) -> list[Hashable]:
     """One value an object, from a sequence or a mapping (or Series) by label; None where there is none."""
     import pandas as pd
 
@@ -73,7 +79,7 @@ def by_label(name: str, given: Any, labels: list[str]) -> list[Any]:
     return [None if pd.isna(value) or value == "" else value for value in values]
 
 
-def as_clades(clades: Any, labels: list[str]) -> list[int]:
+def as_clades(clades: ByLabel, labels: list[str]) -> list[int]:
     """Each object's clade, numbered from 0 in order of appearance."""
     values = by_label("clades", clades, labels)
     if absent := [label for label, value in zip(labels, values, strict=True) if value is None]:

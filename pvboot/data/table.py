@@ -6,10 +6,11 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from pvboot.base import limits
@@ -22,6 +23,9 @@ from pvboot.errors import InputError, listing
 
 MIN_OBJECTS = 3
 
+Cells: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
+"""Objects × features, dense or sparse."""
+
 
 class Table:
     """Numbers with labels, checked once.
@@ -32,7 +36,7 @@ class Table:
 
     def __init__(
         self,
-        values: Any,
+        values: Cells,
         labels: Iterable[object] | None = None,
         features: Iterable[object] | None = None,
         *,
@@ -177,7 +181,11 @@ class Table:
         self.refuse_empty(self.totals == 0, "all its counts are 0")
 
 
-def as_table(data: Any) -> Table:
+TableLike: TypeAlias = Table | pd.DataFrame | Cells
+"""What the analyses take as a table. Its rows are the objects."""
+
+
+def as_table(data: TableLike) -> Table:
     """A Table from a Table, DataFrame, array or SciPy sparse array whose rows are the objects."""
     if isinstance(data, Table):
         return data

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pvboot.base.files import PathLike
-from pvboot.painting import INK
+from pvboot.painting import BLUE, INK
 from pvboot.plots import view as views
-from pvboot.plots.canvas import BLUE, finish
+from pvboot.plots.canvas import finish
 from pvboot.plots.dendrogram import COLLAPSE_ABOVE, TIPS_ON_A_PAGE, add_heading, fitted_axes, tip_names
-from pvboot.plots.drawing import Drawing, Style
+from pvboot.plots.drawing import Drawing
+from pvboot.results.looks import Style
 from pvboot.trees.tree import Tree
 
 

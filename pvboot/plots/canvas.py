@@ -24,8 +24,6 @@ LONGEST_SIDE = 2**23 - 1
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text settings under which `$` and `\\` are ordinary characters."""
 
-RED, GREEN, BLUE, GREY = "#c0392b", "#00795b", "#0060a8", "#808080"
-
 
 def file_format(path: PathLike) -> str:
     suffix = Path(path).suffix.lower().lstrip(".")

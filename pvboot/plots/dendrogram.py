@@ -1,7 +1,7 @@
 """The dendrogram: what goes on it, and how large it has to be."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,14 +11,15 @@ from matplotlib.colors import to_rgb
 
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
-from pvboot.base.options import by_label, require_choice, whole_number
+from pvboot.base.options import ByLabel, by_label, require_choice, whole_number
 from pvboot.errors import InputError
-from pvboot.painting import HIGHLIGHT, INK, Painting
+from pvboot.painting import GREY, HIGHLIGHT, INK, RED, Painting
 from pvboot.plots import view as views
-from pvboot.plots.canvas import DPI, GREY, PLAIN, POINTS, RED, finish, new_figure, pixels, shorten, widest
-from pvboot.plots.drawing import Drawing, Style
+from pvboot.plots.canvas import DPI, PLAIN, POINTS, finish, new_figure, pixels, shorten, widest
+from pvboot.plots.drawing import Drawing
 from pvboot.plots.legend import add_key, add_legend, legend_width
 from pvboot.plots.paint import paint
+from pvboot.results.looks import Size, Style
 from pvboot.results.result import Result
 from pvboot.trees.tree import Tree
 
@@ -38,8 +39,8 @@ def plot_dendrogram(
     mark: str | None = "box",
     sideways: bool = False,
     title: str | None = None,
-    labels: Mapping[str, str] | Sequence[str] | None = None,
-    size: tuple[int | None, int | None] | None = None,
+    labels: ByLabel | None = None,
+    size: Size | None = None,
     coloring: Any = None,
     color_by: str | None = None,
     palette: Any = None,

@@ -9,7 +9,8 @@ from scipy.special import ndtri
 
 from pvboot.base.files import PathLike
 from pvboot.base.options import require_choice
-from pvboot.plots.canvas import BLUE, GREY, PLAIN, RED, finish, shifted, simple_axes
+from pvboot.painting import BLUE, GREY, RED
+from pvboot.plots.canvas import PLAIN, finish, shifted, simple_axes
 from pvboot.results.cophenetic import Cophenetic
 from pvboot.results.result import MEASURES, Result
 from pvboot.stats.fit import PVCLUST_RULE, FitRule
@@ -80,7 +81,7 @@ def plot_errors(
     by: str = "au",
     numbered: int = 5,
     ax: Axes | None = None,
-    title: str = "Support and its standard error",
+    title: str | None = None,
     size: Any = None,
 ) -> Axes:
     """Each edge's standard error against its support. The `numbered` largest errors show their edge."""
@@ -97,5 +98,5 @@ def plot_errors(
         ax.text(edge.x, edge.y, str(edge.Index), size=8, transform=shifted(ax, 4, 2))
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     ax.set(xlim=(-0.03, 1.03), xlabel=by.upper(), ylabel="Standard error")
-    ax.set_title(title, **PLAIN)
+    ax.set_title("Support and its standard error" if title is None else title, **PLAIN)
     return finish(ax, path)

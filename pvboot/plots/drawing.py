@@ -1,7 +1,6 @@
 """Puts a view of a tree on an Axes, upright or sideways."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,29 +10,13 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Rectangle
 
 from pvboot.base.arrays import Array
-from pvboot.painting import INK
-from pvboot.plots.canvas import BLUE, GREEN, GREY, POINTS, RED, shifted
+from pvboot.painting import GREY, RED
+from pvboot.plots.canvas import POINTS, shifted
 from pvboot.plots.texts import add_texts
 from pvboot.plots.view import View
+from pvboot.results.looks import Style
 
 SMALLEST_FONT = 2.5  # points; smaller text is a smudge and is left out
-
-
-@dataclass(frozen=True)
-class Style:
-    """Sizes are in points, and are the most that is used: text shrinks where the tips are crowded."""
-
-    label_size: float = 9.0
-    value_size: float = 7.0
-    value_colors: Mapping[str, Any] = field(
-        default_factory=lambda: {"au": RED, "bp": GREEN, "si": BLUE, "transfer": "#882288", "edge": GREY}
-    )
-    label_font: Mapping[str, Any] = field(default_factory=dict)
-    value_font: Mapping[str, Any] = field(default_factory=dict)
-    line_color: Any = INK
-    line_width: float = 1.0
-    line_style: Any = "solid"
-    caption: str = ""
 
 
 class Drawing:

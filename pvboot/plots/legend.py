@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, TextArea
 from mpl_toolkits.axes_grid1.inset_locator import inset_axes
 
-from pvboot.painting import Painting
+from pvboot.painting import Color, Painting
 from pvboot.plots.canvas import PLAIN, POINTS, shifted, shorten, widest
 
 FONT = 9.0
@@ -27,7 +27,7 @@ def add_key(ax: Axes, entries: Sequence[tuple[str, str]], font_size: float) -> N
     ax.add_artist(AnchoredOffsetbox("lower left", child=line, pad=0, borderpad=0, frameon=False, **place))
 
 
-def _entries(painting: Painting) -> dict[str, str]:
+def _entries(painting: Painting) -> dict[str, Color]:
     entries = list(painting.legend.items())
     if len(entries) > MOST_ENTRIES:
         entries[MOST_ENTRIES - 2 : -1] = [(f"{len(entries) - MOST_ENTRIES + 1:,} more", "none")]

@@ -1,0 +1,103 @@
+"""The keyword options of the plots and the report, as types. Importing them does not load matplotlib."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias, TypedDict
+
+from pvboot.base.options import ByLabel
+from pvboot.painting import BLUE, GREEN, GREY, INK, RED, Color, ColoringLike, Palette
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.typing import LineStyleType
+
+Size: TypeAlias = tuple[int | None, int | None]
+"""(width, height) in pixels; None leaves that side to the plot."""
+
+
+class Font(TypedDict, total=False):
+    """Matplotlib's font settings, without the size."""
+
+    family: str
+    style: str
+    variant: str
+    weight: str | int
+    stretch: str | int
+
+
+@dataclass(frozen=True)
+class Style:
+    """A dendrogram's fonts and lines.
+
+    Sizes are in points, and are the most that is used: text shrinks where the tips are crowded.
+    """
+
+    label_size: float = 9.0
+    value_size: float = 7.0
+    value_colors: Mapping[str, Color] = field(
+        default_factory=lambda: {"au": RED, "bp": GREEN, "si": BLUE, "transfer": "#882288", "edge": GREY}
+    )
+    label_font: Font = field(default_factory=Font)
+    value_font: Font = field(default_factory=Font)
+    line_color: Color = INK
+    line_width: float = 1.0
+    line_style: "LineStyleType" = "solid"
+    caption: str = ""
+
+
+class FigureOptions(TypedDict, total=False):
+    """What every plot takes."""
+
+    ax: "Axes | None"
+    title: str | None
+    size: Size | None
+
+
+class AnnotatedOptions(FigureOptions, total=False):
+    """What the plots of a consensus tree and of a permutation test take."""
+
+    sideways: bool
+
+
+class ErrorsOptions(FigureOptions, total=False):
+    """What the plot of the standard errors takes."""
+
+    by: str
+    numbered: int
+
+
+class CopheneticOptions(FigureOptions, total=False):
+    """What the histogram of the cophenetic correlations takes."""
+
+    confidence: float
+
+
+class ColorOptions(TypedDict, total=False):
+    """How the leaves of a dendrogram or a report are coloured."""
+
+    coloring: ColoringLike | None
+    color_by: str | None
+    palette: Palette | None
+    highlight: Iterable[str] | None
+
+
+class DendrogramOptions(FigureOptions, ColorOptions, total=False):
+    """What the dendrogram takes; `pvboot.plots.dendrogram.plot_dendrogram` explains each."""
+
+    values: Sequence[str]
+    alpha: float
+    mark: str | None
+    sideways: bool
+    labels: ByLabel | None
+    around: str | None
+    neighbours: int
+    collapse: bool | int | None
+    style: Style | None
+
+
+class ReportOptions(ColorOptions, total=False):
+    """What the HTML report takes."""
+
+    alpha: float
+    confidence: float
+    title: str | None
