@@ -4,15 +4,12 @@ import math
 import numbers
 import secrets
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from pvboot.errors import InputError, listing
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-ByLabel: TypeAlias = "Mapping[str, Hashable] | Iterable[Hashable] | pd.Series"
-"""A name or number for each object: in the table's order, or by label."""
+ByLabel: TypeAlias = Mapping[str, Hashable] | Iterable[Hashable]
+"""A name or number for each object: in the table's order, or by label in a mapping or a Series."""
 
 DEFAULT_SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 
