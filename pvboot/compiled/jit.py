@@ -1,25 +1,30 @@
 """The one place that holds the numba defaults."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import ParamSpec, TypeVar
 
 import numba
 from numba.core import event
 
+from pvboot.compiled.cache import KernelCache
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first use, release the GIL, and keep the machine code on disk where possible."""
-    try:
-        return numba.njit(cache=True, **OPTIONS)(function)
-    except RuntimeError:  # no cache folder is writable
-        return numba.njit(**OPTIONS)(function)
+def kernel(function: Callable[P, R]) -> Callable[..., R]:
+    """Returns the function compiled on first use. It releases the GIL, and is kept on disk where possible."""
+    compiled = numba.njit(**OPTIONS)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        compiled._cache = KernelCache(function)
+    return compiled
 
 
-def helper(function: Callable[..., Any]) -> Any:
-    """A function that only kernels call and that allocates nothing: it needs no reference counts."""
+def helper(function: Callable[P, R]) -> Callable[P, R]:
+    """Returns a function that only kernels can call. It must allocate nothing, as it has no reference counts."""
     return numba.njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)(function)
 
 
@@ -30,12 +35,12 @@ def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
     class Listener(event.Listener):
         announced = False
 
-        def on_start(self, _: Any) -> None:
+        def on_start(self, _: event.Event) -> None:
             if not self.announced:
                 self.announced = True
                 announce()
 
-        def on_end(self, _: Any) -> None:
+        def on_end(self, _: event.Event) -> None:
             pass
 
     with event.install_listener("numba:compile", Listener()):
