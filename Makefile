@@ -14,6 +14,7 @@ lint: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 
 .venv-demo/ready: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

@@ -4,21 +4,23 @@ import fastcluster
 import numpy as np
 from scipy.spatial.distance import pdist
 
+import pvboot
 from common import best_of, report
 from genomes import simulate
+from pvboot.analyses.method import Method
+from pvboot.engine import COPHENETIC, COUNTS, Job, Observed
 from pvboot.engine.backends import one_blas_thread
-from pvboot.engine.job import Job, Task
-from pvboot.engine.method import Setup
+from pvboot.engine.tasks import Task
 
 
 def measure(name: str, values: np.ndarray, target: str) -> float:
     n, shares = len(values), values / values.sum(axis=1, keepdims=True)
-    job, count = Setup(values, scales=[1]).job(Job), max(1, 64_000_000 // n**2)
+    pipeline, count = Method(scales=[1]).pipeline(pvboot.Table(values)), max(1, 64_000_000 // n**2)
     with one_blas_thread():
-        job.observe()
+        job = Job(pipeline, Observed.of(pipeline), [COUNTS, COPHENETIC])
         job.run(Task(0, 0, 1))
         ours = best_of(lambda: job.run(Task(0, 0, count))) / count
-    job.release_workspaces()
+    job.workspaces.release()
     theirs = best_of(lambda: fastcluster.linkage(pdist(shares), "average", preserve_input=False), 2)
     report(name, ours, "pdist + fastcluster", theirs, target, "ms")
     return ours

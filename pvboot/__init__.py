@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     from pvboot.data.counting.text import count_text
     from pvboot.data.reading import read_table
     from pvboot.data.table import Table
-    from pvboot.results.result import Result
-    from pvboot.results.storage import load
+    from pvboot.results.result import Result, load
 
 __all__ = [
     "InputError",
@@ -41,14 +40,14 @@ _MODULE_OF = {
     "bootstrap": "analyses.bootstrap",
     "count_fasta": "data.counting.fasta",
     "count_text": "data.counting.text",
-    "load": "results.storage",
+    "load": "results.result",
     "permutation_test": "analyses.permutation",
     "read_table": "data.reading",
     "variance_test": "analyses.variance",
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name == "__version__":
         return import_module("importlib.metadata").version("pvboot")
     if name in _MODULE_OF:

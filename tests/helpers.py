@@ -17,6 +17,8 @@ import pytest
 from scipy.special import ndtr
 
 import pvboot
+from pvboot.results.cophenetic import Cophenetic
+from pvboot.results.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -139,7 +141,7 @@ def made_up_result(linkage, labels=None, metadata=None):
     hits = rng.binomial(1000, ndtr(np.outer(rng.normal(0.5, 1.2, n - 1), np.sqrt(scales)) - 0.3 / np.sqrt(scales)))
     settings = {"resample": "row", "distance": "euclidean", "linkage": "average", "transform": "none"}
     settings |= {"scales": scales.tolist(), "nboot": 1000, "seed": 0}
-    cophenetic = 0.8, rng.uniform(0.6, 0.8, (10, 1000))
+    cophenetic, settings = Cophenetic(0.8, rng.uniform(0.6, 0.8, (10, 1000))), Settings(**settings)
     metadata = pd.DataFrame(metadata, index=labels)
     return pvboot.Result.from_counts(labels, linkage, hits, np.full(10, 1000), cophenetic, settings, metadata)
 

@@ -1,6 +1,5 @@
-"""The import directions, and the examples in the docs."""
+"""The examples and links in the docs."""
 
-import ast
 import os
 import re
 import subprocess
@@ -11,11 +10,6 @@ import pytest
 
 from helpers import ROOT, need_module, need_rpy2
 
-FORBIDDEN = {
-    "pvboot": {"pvboot_plugins", "pvboot_compat", "pvboot_example"},
-    "plugins/pvboot_plugins": {"pvboot_compat", "pvboot_example"},
-    "plugins/example/src": {"pvboot_plugins", "pvboot_compat"},
-}
 NEEDS = {
     "moving-from-r.md": need_rpy2,
     "clusters.md": lambda: need_module("mpi4py"),
@@ -26,15 +20,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page, language):
     return "".join(re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S))
-
-
-@pytest.mark.parametrize("package", FORBIDDEN)
-def test_import_directions(package):
-    """A module named in a string counts too, as it could be imported by name."""
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            named = node.name if isinstance(node, ast.alias) else getattr(node, "module", getattr(node, "value", ""))
-            assert str(named).split(".")[0] not in FORBIDDEN[package], path
 
 
 @pytest.mark.parametrize(

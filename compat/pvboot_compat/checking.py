@@ -1,27 +1,36 @@
 """Proof that pvboot agrees with R's pvclust on a table: exactly under R's stream, statistically under its own."""
 
 import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import ParamSpec
 
 import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from pvboot.analyses.bootstrap import as_result
+from pvboot.base.arrays import Array
 from pvboot.base.options import require_share, whole_number
-from pvboot.engine.progress import Progress
+from pvboot.data.table import TableLike
+from pvboot.engine import Progress
 from pvboot.errors import InputError, PvbootWarning, listing
-from pvboot.loading.lifting import Named, resolve_distance, resolve_linkage, resolve_resampler
+from pvboot.loading.lifting import (
+    DistanceChoice,
+    LinkageChoice,
+    ResamplerChoice,
+    resolve_distance,
+    resolve_linkage,
+)
 from pvboot.results.result import Result
 from pvboot_compat import running
 from pvboot_compat.bridge import r_pvclust, require_pvclust
 from pvboot_compat.names import dotted, r_distance, r_linkage
 from pvboot_compat.pvclust_api import columns_as_objects
-from pvboot_compat.results import as_hclust, assemble
+from pvboot_compat.results import as_hclust, assemble, to_result
 from pvboot_compat.streams import mersenne_twister
 
 TOLERANCE = 1e-8
+P = ParamSpec("P")
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +43,7 @@ class Check:
 
     @property
     def agrees(self) -> bool:
+        """Whether no test found a difference."""
         return not self.problems
 
     def __bool__(self) -> bool:
@@ -41,6 +51,7 @@ class Check:
 
     @property
     def verdict(self) -> str:
+        """The outcome in one line."""
         return "AGREE with pvclust" if self.agrees else f"DISAGREE with pvclust: {'; '.join(self.problems)}"
 
     def __repr__(self) -> str:
@@ -51,30 +62,31 @@ def _edges_by_members(result: Result) -> dict[frozenset[str], int]:
     return {frozenset(result.members(edge)): edge for edge in result.edges.index}
 
 
-def _fisher(first: Any, second: Any, each: int) -> Any:
+def _fisher(first: Array, second: Array, each: int) -> Array:
     """Fisher's exact test, two-sided, on the hits in two samples of one size."""
     return np.minimum(1, 2 * hypergeom.cdf(np.minimum(first, second), 2 * each, first + second, each))
 
 
 @dotted
 def check_against_pvclust(
-    data: Any,
+    data: TableLike,
     method_hclust: str = "average",
     method_dist: str = "correlation",
     use_cor: str = "pairwise.complete.obs",
     *,
     nboot: int = 1000,
-    r: Any = running.DEFAULT_R,
+    r: Iterable[float] = running.DEFAULT_R,
     seed: int = 1,
     level: float = 0.001,
-    distance: Any = None,
-    linkage: Any = None,
-    resample: Any = "row",
+    distance: DistanceChoice | None = None,
+    linkage: LinkageChoice | None = None,
+    resample: ResamplerChoice = "row",
 ) -> Check:
     """Run R's pvclust and pvboot on the columns of `data` (or a Table's objects) and compare them.
 
     `distance`, `linkage` and `resample` put your own plugins on pvboot's side, in place of those that
     `method_dist` and `method_hclust` name. `level` is the chance that correct code fails the statistical test.
+    Returns a `Check`, which is true if the two agree.
     """
     require_pvclust()
     require_share("level", level)
@@ -83,18 +95,19 @@ def check_against_pvclust(
         raise InputError("seed must be one that R accepts: below 2^31")
     table.require_clusterable()
     in_r = r_distance(method_dist, use_cor, table.has_missing), r_linkage(method_hclust)
-    steps: tuple[Named[Any], Named[Any]] = (
-        in_r[0] if distance is None else resolve_distance(distance),
-        in_r[1] if linkage is None else resolve_linkage(linkage),
-    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PvbootWarning)
-        options: dict[str, Any] = {"relative": False, "scales": running.r_scales(r, table.shape[1], distinct=True)}
-        exact_job = running.make_job(table, "row", *steps, [seed], **options)
-        fast_job = running.CompatJob(table, resolve_resampler(resample), *steps, seed=abs(seed), **options)
+        call = running.Call(
+            table,
+            in_r[0] if distance is None else resolve_distance(distance),
+            in_r[1] if linkage is None else resolve_linkage(linkage),
+            running.r_scales(r, table.shape[1], distinct=True),
+        )
         runs = []
-        for job in exact_job, fast_job:
-            runs.append(as_result(job, running.run(job, nboot, [mersenne_twister(seed)], "serial", Progress(False))))
+        for pipeline in call.pipeline("row", [seed]), call.native_pipeline(resample, abs(seed)):
+            run = running.run(pipeline, nboot, [mersenne_twister(seed)], "serial", Progress(False))
+            hclust = as_hclust(run.observed.linkage[:, :4], table.labels, call.linkage.name, call.distance.name)
+            runs.append(to_result(assemble("pvclust", hclust, run.hits, call.scales, nboot)))
         theirs = r_pvclust(
             table, method_hclust=in_r[1].name, method_dist=in_r[0].name, use_cor=use_cor, nboot=nboot, r=r, iseed=seed
         )
@@ -142,10 +155,16 @@ def _compare(theirs: Result, exact: Result, fast: Result, *, nboot: int, level: 
     return Check(table, problems, method)
 
 
-def assert_agrees_with_pvclust(data: Any, *arguments: Any, **options: Any) -> Check:
-    """`check_against_pvclust` for a test suite: raises AssertionError, with the table, on disagreement."""
-    __tracebackhide__ = True
-    check = check_against_pvclust(data, *arguments, **options)
-    if not check.agrees:
-        raise AssertionError(f"{check.verdict}\n{check!r}")
-    return check
+def _asserting(compare: Callable[P, Check]) -> Callable[P, Check]:
+    def assert_agrees_with_pvclust(*arguments: P.args, **options: P.kwargs) -> Check:
+        """`check_against_pvclust` for a test suite. Returns its `Check`, or raises AssertionError with the table."""
+        __tracebackhide__ = True
+        check = compare(*arguments, **options)
+        if not check.agrees:
+            raise AssertionError(f"{check.verdict}\n{check!r}")
+        return check
+
+    return assert_agrees_with_pvclust
+
+
+assert_agrees_with_pvclust = _asserting(check_against_pvclust)

@@ -2,25 +2,28 @@
 
 import operator
 import os
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import squareform
 
 from pvboot.base.arrays import Array
 from pvboot.base.options import as_scales, require_choice, whole_number
-from pvboot.data.table import Table, as_table
-from pvboot.engine.progress import reporting
+from pvboot.data.table import Table, TableLike, as_table
+from pvboot.engine import reporting
 from pvboot.errors import InputError, warn
-from pvboot.loading.lifting import Named, resolve_distance
+from pvboot.loading.lifting import resolve_distance
+from pvboot.results.result import Result
 from pvboot.trees.tree import Tree
 from pvboot_compat import running
 from pvboot_compat.names import dotted, match, r_distance, r_linkage
 from pvboot_compat.results import (
     PVCLUST_VERSION,
+    Provenance,
     RList,
     as_hclust,
     as_linkage,
@@ -32,10 +35,11 @@ from pvboot_compat.results import (
 from pvboot_compat.samplers import WEIGHT_ABOVE
 from pvboot_compat.streams import lecuyer_streams, mersenne_twister
 
+RDistance: TypeAlias = Callable[[Array | pd.DataFrame], ArrayLike]
 COMPARISONS = {"geq": operator.ge, "leq": operator.le, "gt": operator.gt, "lt": operator.lt}
 
 
-def columns_as_objects(data: Any) -> Table:
+def columns_as_objects(data: TableLike) -> Table:
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
@@ -48,17 +52,21 @@ def columns_as_objects(data: Any) -> Table:
 class _OnColumns:
     """A user's distance function, given the data as pvclust gives it."""
 
-    function: Callable[[Any], Any]
-    columns: Any
+    function: RDistance
+    columns: pd.Index | None
 
-    def __call__(self, values: Array) -> Any:
+    @property
+    def __name__(self) -> str:
+        return getattr(self.function, "__name__", "custom")
+
+    def __call__(self, values: Array) -> Array:
         data = values.T if self.columns is None else pd.DataFrame(values.T, columns=self.columns)
         distances = np.asarray(self.function(data), float)
         is_square = distances.shape == (len(values), len(values))
         return squareform(distances.T, checks=False) if is_square else distances
 
 
-def _worker_count(parallel: Any, nboot: int) -> int:
+def _worker_count(parallel: int | Sized, nboot: int) -> int:
     if isinstance(parallel, bool | np.bool_):
         count = (os.cpu_count() or 1) - 1 if parallel else 1
     else:
@@ -69,19 +77,19 @@ def _worker_count(parallel: Any, nboot: int) -> int:
 
 @dotted
 def pvclust(
-    data: Any,
+    data: TableLike,
     method_hclust: str = "average",
-    method_dist: Any = "correlation",
+    method_dist: str | RDistance = "correlation",
     use_cor: str = "pairwise.complete.obs",
     nboot: int = 1000,
-    parallel: Any = False,
-    r: Any = running.DEFAULT_R,
+    parallel: int | Sized = False,
+    r: Iterable[float] = running.DEFAULT_R,
     store: bool = False,
     weight: bool = False,
-    iseed: Any = None,
+    iseed: running.Seeds = None,
     quiet: bool = False,
 ) -> RList:
-    """R's pvclust. With an `iseed` that R accepts, `count` equals R's.
+    """R's pvclust. With an `iseed` that R accepts, `count` equals R's. Returns R's list.
 
     `parallel` is True or a number of workers. `method_dist` may be a function from the data (features ×
     objects) to condensed or square distances. Without `iseed`, the result's `seed` repeats the run.
@@ -89,10 +97,7 @@ def pvclust(
     table, nboot, seeds = columns_as_objects(data), whole_number("nboot", nboot), running.as_seeds(iseed)[:1]
     table.require_clusterable()
     if callable(method_dist):
-        name = getattr(method_dist, "__name__", "custom")
-        function = _OnColumns(method_dist, getattr(data, "columns", None))
-        function.__name__ = name  # type: ignore[attr-defined]
-        distance: Named[Any] = resolve_distance(function)
+        distance = resolve_distance(_OnColumns(method_dist, getattr(data, "columns", None)))
     else:
         distance = r_distance(method_dist, use_cor, table.has_missing)
     scales, linkage = running.r_scales(r, table.shape[1], distinct=True), r_linkage(method_hclust)
@@ -102,40 +107,40 @@ def pvclust(
         and (callable(method_dist) or distance.name not in ("correlation", "abscor"))
     ):
         raise InputError("weight=True works only with the correlation and abscor distances")
-    job = running.make_job(table, "row", distance, linkage, seeds, by_weight=weight, relative=False, scales=scales)
-    job.collectors += [running.Keep("trees")] if store else []
+    pipeline = running.Call(table, distance, linkage, scales).pipeline("row", seeds, by_weight=weight)
+    keep = [running.TREES] if store else []
     n_workers = _worker_count(parallel, nboot)
     streams = lecuyer_streams(seeds[0], n_workers) if n_workers > 1 else [mersenne_twister(seeds[0])]
     with reporting(False if quiet else None) as progress:
-        totals = running.run(job, nboot, streams, "joblib" if n_workers > 1 else "serial", progress)
+        run = running.run(pipeline, nboot, streams, "joblib" if n_workers > 1 else "serial", progress, keep)
 
     def hclust(tree: Array) -> RList | None:
         return as_hclust(tree, table.labels, linkage.name, distance.name)
 
-    x = assemble("pvclust", hclust(job.tree), totals.hits, scales, nboot)
-    stored = running.kept_by_scale(totals, "trees") if store else [[] for _ in scales]
+    x = assemble("pvclust", hclust(run.observed.linkage), run.hits, scales, nboot)
+    stored = run.totals[running.TREES].tolist() if store else [[] for _ in scales]
     x.update(store=[list(map(hclust, trees)) for trees in stored], version=PVCLUST_VERSION, seed=seeds[0])
-    x.__dict__["cophenetic"] = job.cophenetic, totals.cophenetic
+    x.provenance = Provenance(run.cophenetic)
     warn_of_doubts(x)
     return x
 
 
 @dotted
 def parPvclust(
-    cl: Any = None,
-    data: Any = None,
+    cl: int | Sized | None = None,
+    data: TableLike | None = None,
     method_hclust: str = "average",
-    method_dist: Any = "correlation",
+    method_dist: str | RDistance = "correlation",
     use_cor: str = "pairwise.complete.obs",
     nboot: int = 1000,
-    r: Any = running.DEFAULT_R,
+    r: Iterable[float] = running.DEFAULT_R,
     store: bool = False,
     weight: bool = False,
     init_rand: bool | None = None,
-    iseed: Any = None,
+    iseed: running.Seeds = None,
     quiet: bool = False,
 ) -> RList:
-    """`pvclust` on a cluster. `cl` is its number of workers."""
+    """`pvclust` on a cluster, whose result it returns. `cl` is the number of workers."""
     if data is None:
         raise InputError("parPvclust needs data")
     if init_rand is False and iseed is not None:
@@ -145,8 +150,8 @@ def parPvclust(
     return pvclust(data, method_hclust, method_dist, use_cor, nboot, parallel, r, store, weight, iseed, quiet)
 
 
-def msfit(bp: Any, r: Any, nboot: Any) -> RList:
-    """Fit one clade's frequencies `bp` at the scales `r`."""
+def msfit(bp: ArrayLike, r: Iterable[float], nboot: ArrayLike) -> RList:
+    """The fit of one clade's frequencies `bp` at the scales `r`, as R's list."""
     frequency, scales = np.array(bp, float, ndmin=1), np.array(as_scales(r))
     if frequency.shape != scales.shape or not ((frequency >= 0) & (frequency <= 1)).all():
         raise InputError("bp must hold one frequency, from 0 to 1, for each scale in r")
@@ -154,7 +159,7 @@ def msfit(bp: Any, r: Any, nboot: Any) -> RList:
 
 
 @dotted
-def pvpick(x: Any, alpha: float = 0.95, pv: str = "au", type: str = "geq", max_only: bool = True) -> RList:
+def pvpick(x: RList | Result, alpha: float = 0.95, pv: str = "au", type: str = "geq", max_only: bool = True) -> RList:
     """The `clusters` (labels) and `edges` whose value passes the comparison. As in R, reliability is ignored."""
     x = x if isinstance(x, RList) else from_result(x)
     require_choice("pv", pv, [name for name in ("si", "au", "bp") if name in x.edges])

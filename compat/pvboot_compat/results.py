@@ -5,21 +5,36 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, DTypeLike
 
 from pvboot.base.arrays import Array, object_count
 from pvboot.errors import InputError, listing, warn
+from pvboot.results.cophenetic import Cophenetic
 from pvboot.results.result import Result
+from pvboot.results.settings import Settings
 from pvboot.stats.fit import PVCLUST_RULE, Fit, FitRule, fit_curves
 from pvboot.stats.reliability import doubts
 from pvboot.trees.tree import Tree
 
 
-class RList(dict[str, Any]):
-    """An R list. A part is `x["dist.method"]` or `x.dist_method`."""
+@dataclass(frozen=True)
+class Provenance:
+    """What pvboot knows about a run, and R's object has no part for."""
 
-    def __init__(self, r_class: str | None = None, /, **parts: Any) -> None:
+    cophenetic: Cophenetic | None = None
+    resample: str | None = None
+    highlighted: list[str] | None = None
+
+
+class RList(dict[str, Any]):
+    """An R list, whose parts may be anything. A part is `x["dist.method"]` or `x.dist_method`."""
+
+    r_class: str | None = None
+    provenance: Provenance = Provenance()
+
+    def __init__(self, r_class: str | None = None, /, **parts: object) -> None:
         super().__init__({name.replace("_", "."): part for name, part in parts.items()})
-        self.__dict__["r_class"] = r_class
+        self.r_class = r_class
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -27,8 +42,11 @@ class RList(dict[str, Any]):
         except KeyError:
             raise AttributeError(f"there is no part {name!r}; the parts are {', '.join(self)}") from None
 
-    def __setattr__(self, name: str, part: Any) -> None:
-        self[name.replace("_", ".")] = part
+    def __setattr__(self, name: str, part: object) -> None:
+        if name in ("r_class", "provenance"):
+            super().__setattr__(name, part)
+        else:
+            self[name.replace("_", ".")] = part
 
     def __repr__(self) -> str:
         if self.r_class not in FLAVOURS:
@@ -45,13 +63,13 @@ class Distances:
     labels: list[str]
     method: str
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.array(self.values, dtype, copy=copy)
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice | Array) -> float | Array:
         return self.values[index]
 
     @property
@@ -84,7 +102,7 @@ def as_hclust(linkage: Array, labels: list[str], method: str, dist_method: str) 
     return RList("hclust", **parts, method=method, call=None, dist_method=dist_method)
 
 
-def as_linkage(hclust: Any) -> Array:
+def as_linkage(hclust: RList) -> Array:
     merge = np.asarray(hclust["merge"], int)
     n = len(merge) + 1
     children, sizes = np.where(merge < 0, -merge - 1, merge + n - 1), [1] * n
@@ -124,7 +142,7 @@ class Numbers(RList):
         super().__init__(**numbers)
 
 
-def assemble(r_class: str, hclust: Any, hits: Array, r: Any, nboot: Any) -> RList:
+def assemble(r_class: str, hclust: RList | None, hits: Array, r: ArrayLike, nboot: ArrayLike) -> RList:
     """The parts that both programs' results have."""
     r = np.asarray(r, float)
     nboot, measures = np.broadcast_to(nboot, r.shape).astype(float), FLAVOURS[r_class].measures
@@ -139,18 +157,18 @@ def assemble(r_class: str, hclust: Any, hits: Array, r: Any, nboot: Any) -> RLis
 def doubts_about(x: RList) -> pd.Series:
     """pvboot's judgement of the AU values that R's rule gives."""
     hits, nboot = np.asarray(x["count"]), np.broadcast_to(x.nboot, len(x.r))
-    fit = fit_curves(hits / nboot, np.asarray(x.r), nboot, FLAVOURS[x.r_class].rule)
-    reasons = pd.Series(doubts(fit, hits, nboot, Tree(as_linkage(x.hclust))), x.edges.index, name="doubt")
-    return reasons[reasons != ""]
+    fit = fit_curves(hits / nboot, np.asarray(x.r), nboot, FLAVOURS[str(x.r_class)].rule)
+    return doubts(fit, hits, nboot, Tree(as_linkage(x.hclust)))
 
 
 def warn_of_doubts(x: RList) -> None:
-    if len(reasons := doubts_about(x)):
+    reasons = doubts_about(x)
+    if len(reasons):
         groups = (f"{listing(group.index, 100, quote=False)} ({reason})" for reason, group in reasons.groupby(reasons))
         warn(f"AU is given as R gives it, but is unreliable for edges {'; '.join(groups)}. A larger nboot helps")
 
 
-def to_result(x: Any) -> Result:
+def to_result(x: RList | Result) -> Result:
     """A trueTree or pvclust result as a `pvboot.Result`, with R's figures and pvboot's `reliable`."""
     if isinstance(x, Result):
         return x
@@ -159,29 +177,29 @@ def to_result(x: Any) -> Result:
     hclust, nboot = x.hclust, np.broadcast_to(x.nboot, len(x.r)).astype(int)
     labels = [str(label) for label in (range(1, len(x.edges) + 2) if hclust.labels is None else hclust.labels)]
     seed = x.get("seed")
-    settings = {
-        "resample": x.__dict__.get("resample", "row" if x.r_class == "pvclust" else "trueTree's"),
-        "distance": hclust.get("dist.method") or "custom",
-        "linkage": hclust.method,
-        "transform": "relative" if x.r_class == "trueTree" else "none",
-        "scales": np.asarray(x.r, float).tolist(),
-        "nboot": int(nboot.max()),
-        "seed": None if seed is None else np.asarray(seed).tolist(),
-        "fit": x.r_class,
-    }
-    cophenetic = x.__dict__.get("cophenetic", (np.nan, np.empty((len(nboot), 0))))
+    settings = Settings(
+        resample=x.provenance.resample or ("row" if x.r_class == "pvclust" else "trueTree's"),
+        distance=hclust.get("dist.method") or "custom",
+        linkage=hclust.method,
+        transform="relative" if x.r_class == "trueTree" else "none",
+        scales=np.asarray(x.r, float).tolist(),
+        nboot=int(nboot.max()),
+        seed=None if seed is None else np.asarray(seed).tolist(),
+        fit=x.r_class,
+    )
+    cophenetic = x.provenance.cophenetic or Cophenetic(np.nan, np.empty((len(nboot), 0)))
     metadata = pd.DataFrame(x.get("metaTable"), index=None if "metaTable" in x else labels).set_axis(labels)
     result = Result.from_counts(
         labels, as_linkage(hclust), np.asarray(x["count"]), nboot, cophenetic, settings, metadata
     )
-    reasons, edges = doubts_about(x).rename_axis("edge"), result.edges
+    reasons, edges = doubts_about(x), result.edges
     theirs = {name.replace(".", "_"): column.to_numpy() for name, column in x.edges.items()}
     return replace(result, edges=edges.assign(**theirs, reliable=~edges.index.isin(reasons.index)), doubts=reasons)
 
 
 def from_result(result: Result) -> RList:
     """A `pvboot.Result` in the shape of pvclust's."""
-    hclust = as_hclust(result.linkage, result.labels, result.settings["linkage"], result.settings["distance"])
+    hclust = as_hclust(result.linkage, result.labels, result.settings.linkage, result.settings.distance)
     x = assemble("pvclust", hclust, result.counts.to_numpy(), result.counts.columns, result.replicates.clip(1))
     x.edges = result.edges.rename(columns=lambda name: name.replace("_", "."))[x.edges.columns].rename_axis(None)
     x.update(store=[[] for _ in x.r], version=PVCLUST_VERSION)

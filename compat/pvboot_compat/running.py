@@ -1,37 +1,45 @@
-"""Runs the engine under R's rules: its scales, its seeds, its division of work and its rounding."""
+"""Runs the engine under R's rules: its scales, its seeds and its division of work."""
 
 import math
 import numbers
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from pvboot.base.arrays import Array
 from pvboot.base.options import as_scales
-from pvboot.batches import Batch, WeightBatch
+from pvboot.contracts import Builder, Distance, Linkage
 from pvboot.data.table import Table
-from pvboot.engine.backends import worker_count
-from pvboot.engine.job import Job, Task
-from pvboot.engine.progress import Progress
-from pvboot.engine.scheduler import Engine
-from pvboot.engine.totals import Totals
+from pvboot.engine import (
+    COPHENETIC,
+    COUNTS,
+    Engine,
+    Job,
+    Observed,
+    Pipeline,
+    Progress,
+    Replicates,
+    Scorer,
+    Steps,
+    Totals,
+    Transform,
+    worker_count,
+)
 from pvboot.errors import InputError, warn
-from pvboot.loading.lifting import Named, blame, resolve_resampler
-from pvboot_compat.samplers import R_INTEGER_MAX, OrderedBatch, RResampler
+from pvboot.loading.lifting import Named, ResamplerChoice, resolve_resampler
+from pvboot.results.cophenetic import Cophenetic
+from pvboot_compat.exact import ExactPipeline
+from pvboot_compat.samplers import R_INTEGER_MAX, RResampler
 from pvboot_compat.streams import Stream
-from pvboot_plugins.distances.correlation import Correlation
-from pvboot_plugins.linkages import LanceWilliams
 
 DEFAULT_R = tuple(min(0.5 + step * 0.1, 1.4) for step in range(10))  # R's seq(.5, 1.4, by=.1), to the bit
-CLOSE_CALL = 1e-8  # of the tree's height; the batch kernels are far more accurate than this
-LEAST_WEIGHTED_VARIANCE = 1e-8
+Seeds: TypeAlias = float | Sequence[float] | Array | None
 
 
-def r_scales(r: Any, n_features: int, *, distinct: bool) -> list[float]:
+def r_scales(r: Iterable[float] | None, n_features: int, *, distinct: bool) -> list[float]:
     asked = as_scales(r)
     sizes = [math.floor(n_features * scale) for scale in asked]
     if len(asked) == 1:
@@ -43,11 +51,11 @@ def r_scales(r: Any, n_features: int, *, distinct: bool) -> list[float]:
     return [size / n_features for size in (dict.fromkeys(sizes) if distinct else sizes)]
 
 
-def as_seeds(seed: Any) -> list[int]:
+def as_seeds(seed: Seeds) -> list[int]:
     """The seeds given, cut to whole numbers as R cuts them; or a new one, which R would not accept."""
     if seed is None:
         return [10**10 + secrets.randbelow(9 * 10**10)]  # short enough for R to print in full
-    seeds = list(seed) if isinstance(seed, Sequence | np.ndarray) and np.ndim(seed) else [seed]
+    seeds = np.array(seed, object, ndmin=1).tolist()
     if not seeds or not all(isinstance(one, numbers.Real) and math.isfinite(one) for one in seeds):
         raise InputError(f"a seed must be a number, not {seed!r}")
     return [int(one) for one in seeds]
@@ -57,112 +65,82 @@ def suits_r(seeds: list[int]) -> bool:
     return all(abs(seed) <= R_INTEGER_MAX for seed in seeds)
 
 
-class CompatJob(Job):
-    def effective_scales(self, scales: list[float]) -> list[float]:
-        return scales
+@dataclass(frozen=True)
+class Call:
+    """What an R function was asked to cluster, and how."""
+
+    table: Table
+    distance: Named[Distance]
+    linkage: Named[Linkage | Builder]
+    scales: list[float]
+    relative: bool = False
+    clades: list[int] | None = None
+
+    def pipeline(self, resample: str, seeds: list[int], *, by_weight: bool = False) -> Pipeline:
+        """R's streams for seeds that R would accept, else the fast ones."""
+        if not suits_r(seeds):
+            return self.native_pipeline(resample, abs(seeds[0]))
+        resampler = Named(RResampler(resample, by_weight), resample, f"R's {resample} resampling")
+        return self._bind(ExactPipeline, Steps(resampler, self.distance, self.linkage), 0)
+
+    def native_pipeline(self, resample: ResamplerChoice, seed: int) -> Pipeline:
+        return self._bind(Pipeline, Steps(resolve_resampler(resample), self.distance, self.linkage), seed)
+
+    def _bind(self, kind: type[Pipeline], steps: Steps, seed: int) -> Pipeline:
+        bound = kind.bind(
+            self.table, steps, Transform(self.relative), scales=self.scales, seed=seed, clades=self.clades
+        )
+        return replace(bound, scales=self.scales)  # as R has rounded them, with any duplicates
 
 
-class ExactJob(CompatJob):
-    """Builds a tree again, in R's own order of operations, wherever rounding could have decided a merge."""
-
-    def grow_trees(self, batch: Batch) -> Array:
-        distance, linkage = self.distance.step, self.linkage.step
-        if not isinstance(linkage, LanceWilliams):
-            return super().grow_trees(batch)
-        trees, margins = linkage.link_with_margins(self.measure(batch))
-        doubt = CLOSE_CALL * np.abs(trees[:, :, 2]).max(axis=1) + (1e-10 if isinstance(distance, Correlation) else 0)
-        by_weight = isinstance(batch, WeightBatch) and not isinstance(batch, OrderedBatch)
-        if by_weight and np.nanvar(self.table.dense, axis=1).min() < 100 * LEAST_WEIGHTED_VARIANCE:
-            doubt[:] = np.inf
-        for k in np.flatnonzero(~(margins > doubt)).tolist():
-            with blame(self.distance.title):
-                exact = _weighted_correlation(batch, k, distance) if by_weight else distance(batch.replicate(k))
-            trees[k] = linkage(exact)
-        return trees
-
-
-def _weighted_correlation(batch: Any, k: int, distance: Any) -> Array:
-    """pvclust's arithmetic under weight=TRUE, in which a pair with next to no variance has r = 0."""
-    values, weights = batch.table.dense, batch.lane_of(batch.weights, k)
-    left, right = (values[side] for side in np.triu_indices(len(values), 1))
-    lacking = np.isnan(left + right) if distance.use == "pairwise" else np.isnan(values).any(axis=0)
-    weights = np.where(lacking, 0, weights) * np.ones_like(left)
-
-    def mean(terms: Array) -> Array:
-        total = np.cumsum(np.where(weights > 0, terms, 0), axis=1, dtype=np.longdouble)[:, -1:].astype(float)
-        return total / weights.sum(axis=1, keepdims=True)
-
-    with np.errstate(invalid="ignore", divide="ignore"):
-        left, right = left - mean(weights * left), right - mean(weights * right)
-        xx, yy, xy = mean(weights * left * left), mean(weights * right * right), mean(weights * left * right)
-        r = np.where(np.minimum(xx, yy) > LEAST_WEIGHTED_VARIANCE, xy / np.sqrt(xx * yy), 0)[:, 0]
-    return 1 - (r if distance.signed else abs(r))
-
-
-@dataclass
-class Keep:
-    """A collector that keeps each replicate's tree or table, under its (scale, replicate) number."""
+@dataclass(frozen=True)
+class Keep(Scorer):
+    """Keeps each replicate's tree, or its table."""
 
     name: str
+    per_replicate = True
 
-    def __call__(self, batch: Batch, trees: Array) -> dict[str, Any]:
-        request = batch.request
-        kept = (trees[k].copy() if self.name == "trees" else batch.drawn(k) for k in range(len(batch)))
-        return {self.name: [((request.scale_index, request.start + k), item) for k, item in enumerate(kept)]}
+    def blank(self, observed: Observed) -> Array:
+        return np.array(None)
 
-
-def kept_by_scale(totals: Totals, name: str) -> list[list[Array]]:
-    items = dict(totals.extras[name])
-    n_scales, nboot = totals.cophenetic.shape
-    return [[items[scale, k] for k in range(nboot)] for scale in range(n_scales)]
-
-
-def make_job(
-    table: Table,
-    resample: str,
-    distance: Named[Any],
-    linkage: Named[Any],
-    seeds: list[int],
-    *,
-    by_weight: bool = False,
-    **options: Any,
-) -> Job:
-    """R's streams for seeds that R would accept, else the fast ones."""
-    table.require_clusterable()
-    if suits_r(seeds):
-        resampler: Named[Any] = Named(RResampler(resample, by_weight), resample, f"R's {resample} resampling")
-        return ExactJob(table, resampler, distance, linkage, seed=0, **options)
-    return CompatJob(table, resolve_resampler(resample), distance, linkage, seed=abs(seeds[0]), **options)
+    def score(self, replicates: Replicates) -> Array:
+        kept = np.empty(len(replicates.batch), object)
+        for k in range(len(kept)):
+            kept[k] = replicates.trees[k].copy() if self == TREES else replicates.batch.drawn(k)
+        return kept
 
 
-def run(job: Job, nboot: int, streams: list[Stream], backend: str, progress: Progress) -> Totals:
+TREES, TABLES = Keep("trees"), Keep("tables")
+
+
+@dataclass(frozen=True)
+class Run:
+    observed: Observed
+    totals: Totals
+
+    @property
+    def hits(self) -> Array:
+        """Edge × scale."""
+        return self.totals[COUNTS].T.copy()
+
+    @property
+    def cophenetic(self) -> Cophenetic:
+        return Cophenetic(self.observed.cophenetic, self.totals[COPHENETIC])
+
+
+def run(
+    pipeline: Pipeline, nboot: int, streams: list[Stream], backend: str, progress: Progress, keep: Sequence[Keep] = ()
+) -> Run:
     """Each of R's workers has one stream. Their number decides the counts; how many run at once does not."""
-    room = worker_count(backend, -1)
-    with Engine(job, backend, -1 if len(streams) >= room else len(streams), nboot, progress) as engine:
-        totals = engine.blank(nboot)
-        progress.expect(totals.done.size)
-        if isinstance(job, ExactJob):
-            _follow_streams(engine, totals, list(streams))
+    n_jobs = -1 if len(streams) >= worker_count(backend, -1) else len(streams)
+    with Engine(pipeline, backend, n_jobs, nboot, progress) as engine:
+        job = Job(pipeline, Observed.of(pipeline), [COUNTS, COPHENETIC, *keep])
+        progress.expect(nboot * len(pipeline.scales))
+        if isinstance(pipeline, ExactPipeline):
+            totals = engine.follow(job, nboot, list(streams))
         else:
-            engine.fill(totals)
-    if missed := totals.cophenetic.size - totals.defined.sum():
+            totals = engine.fill(job, Totals(job, nboot))
+    done = Run(job.observed, totals)
+    if missed := totals.done.size - done.hits[-1].sum():
         warn(f"{missed:,} replicates had an undefined distance; as in R, they count against every clade")
-    return totals
-
-
-def _follow_streams(engine: Engine, totals: Totals, streams: list[Stream]) -> None:
-    """In rounds of one task a stream, as a stream's next task needs the state that its last one left."""
-    nboot, count, scales = totals.nboot, len(streams), range(len(engine.job.scales))
-    ends = np.cumsum([0] + [nboot // count + (worker < nboot % count) for worker in range(count)]).tolist()
-    plans = [engine.plan([Task(scale, *span) for scale in scales if span[0] < span[1]], 1) for span in pairwise(ends)]
-    while tasks := [
-        replace(task, stream=s) for plan, s in zip(plans, streams, strict=True) if (task := next(plan, None))
-    ]:
-        # The first round runs here, as it may have to compile.
-        seconds_left = plans[0].seconds_left * count
-        for tally in engine.runner(seconds_left)(tasks) if plans[0].seconds_each else map(engine.job.run, tasks):
-            streams[int(np.searchsorted(ends, tally.task.start, side="right")) - 1] = tally.task.stream
-            for plan in plans:  # equal tasks end a round together
-                plan.timed(tally)
-            totals.add(tally)
-            engine.progress.advance(len(tally.task))
+    return done

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pvboot.cli import prepare_process
-from pvboot.engine import progress
+from pvboot.engine import watched
 from pvboot.errors import PvbootError
 from pvboot_compat import rds
 from pvboot_compat.results import RList
@@ -21,7 +21,8 @@ from pvboot_plugins.colorings import kingdom
 def _true_tree(**arguments: Any) -> dict[str, Any]:
     x = trueTree(**arguments)
     colors = list(kingdom(x.hclust.labels, x.metaTable)) if "metaTable" in x else None
-    return {"x": x, "colors": colors, "original": x.__dict__["cophenetic"][0], "highlighted": x.__dict__["highlighted"]}
+    original = x.provenance.cophenetic and x.provenance.cophenetic.original
+    return {"x": x, "colors": colors, "original": original, "highlighted": x.provenance.highlighted}
 
 
 def _plot(x: dict[str, Any], **arguments: Any) -> None:
@@ -37,7 +38,7 @@ def _plot(x: dict[str, Any], **arguments: Any) -> None:
 
 def main(folder: Path) -> None:
     prepare_process()
-    progress.watched.set(True)  # R's console is seldom a terminal
+    watched.set(True)  # R's console is seldom a terminal
     call = json.loads((folder / "call.json").read_text())
     function: Any = {"trueTree": _true_tree, "varianceTest": varianceTest, "plot": _plot}[call["name"]]
     answer: dict[str, Any] = {}

@@ -1,27 +1,26 @@
 """trueTree and varianceTest. Section 3.6 of Bass (2012) explains the arguments."""
 
+import os
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pvboot.analyses.variance import spread
-from pvboot.base.files import require_writable
-from pvboot.base.options import as_clades, require_share, whole_number
+from pvboot.base.arrays import Array
+from pvboot.base.files import PathLike, require_writable
+from pvboot.base.options import ByLabel, as_clades, require_share, whole_number
 from pvboot.data.reading import read_labels, read_table
-from pvboot.data.table import Table, as_table
-from pvboot.engine import mpi
-from pvboot.engine.progress import reporting
+from pvboot.data.table import Table, TableLike, as_table
+from pvboot.engine import reporting, worker_count
 from pvboot.errors import InputError, PvbootError, PvbootWarning, file_problem, warn
 from pvboot.results.cophenetic import Cophenetic
+from pvboot.stats.spread import spread
 from pvboot_compat import running
 from pvboot_compat.names import dotted, make_names, r_distance, r_linkage
-from pvboot_compat.results import Distances, RList, as_hclust, assemble, warn_of_doubts
+from pvboot_compat.results import Distances, Provenance, RList, as_hclust, assemble, warn_of_doubts
 from pvboot_compat.streams import mersenne_twister
 from pvboot_plugins.colorings import TRAILING_COLUMNS
 
@@ -29,7 +28,7 @@ from pvboot_plugins.colorings import TRAILING_COLUMNS
 class _Log:
     """The original's log: appended to a file, or printed."""
 
-    def __init__(self, path: Any) -> None:
+    def __init__(self, path: PathLike | None) -> None:
         self.path = path
         self.write()  # an unwritable log is found before the work
 
@@ -56,58 +55,68 @@ def _cophenetic_lines(cophenetic: Cophenetic, confidence: float) -> list[str]:
     names = {"original": "Original", "n": "Number of", "min": "Minimum", "lower": f"{tail * 100:.12g}% interval"}
     names |= {"median": "Median", "upper": f"{(1 - tail) * 100:.12g}% interval", "max": "Maximum", "mean": "Mean"}
     return [
-        f"{name} Cophenetic correlation {'values ' * (key == 'n')}{figures[key]:.15g}"
+        f"{name} Cophenetic correlation {'values ' if key == 'n' else ''}{figures[key]:.15g}"
         for key, name in (names | {"sd": "Standard Deviation"}).items()
     ]
 
 
-def _read(source: Any, transposed: bool, metadata: bool) -> Table:
-    if isinstance(source, str | Path):
+def _read(source: PathLike | TableLike, transposed: bool, metadata: bool) -> Table:
+    if isinstance(source, str | os.PathLike):
         objects, trailing = "rows" if transposed else "columns", TRAILING_COLUMNS if metadata else None
         return read_table(source, objects, metadata_columns=trailing, rename_header=make_names)
-    return as_table(
-        source
-        if transposed or isinstance(source, Table)
-        else source.T
-        if isinstance(source, pd.DataFrame)
-        else as_table(source).values.T
-    )
+    if transposed or isinstance(source, Table):
+        return as_table(source)
+    return as_table(source.T if isinstance(source, pd.DataFrame) else as_table(source).values.T)
 
 
-def _new_labels(n: int, textlabs: Any, chunksize: Any, label_file: Any) -> list[str] | None:
+def _new_labels(
+    n: int, textlabs: str | Sequence[str] | None, chunksize: int | Sequence[int] | None, label_file: PathLike | None
+) -> list[str] | None:
     if (textlabs is None) != (chunksize is None):
         raise InputError("textlabs and chunksize go together: give both or neither")
-    if textlabs is not None:
+    if textlabs is not None and chunksize is not None:
         texts, sizes = np.atleast_1d(textlabs), [whole_number("chunksize", size) for size in np.atleast_1d(chunksize)]
         if len(texts) != len(sizes) or sum(sizes) != n:
             raise InputError(f"chunksize needs one number for each of textlabs, adding up to the {n} chunks")
         return [f"{text}{number}" for text, size in zip(texts, sizes, strict=True) for number in range(1, size + 1)]
-    if label_file is not None and len(labels := read_labels(label_file)) != n:
+    if label_file is None:
+        return None
+    labels = read_labels(label_file)
+    if len(labels) != n:
         raise InputError(f"{label_file} has {len(labels)} labels for {n} chunks")
-    return None if label_file is None else labels
+    return labels
 
 
-def _backend(cluster_type: Any) -> str:
+def _backend(cluster_type: str) -> str:
     kind = str(cluster_type).upper()
     if kind not in ("SOCK", "MPI"):
         raise InputError(f"clusterType {cluster_type!r} is not supported; use 'SOCK' or 'MPI'")
     if kind == "MPI":
         try:
-            mpi.worker_count(-1)
+            worker_count("mpi", -1)
             return "mpi"
         except PvbootError as error:
             warn(f"running on this machine's cores, which gives the same numbers, because {error}")
     return "joblib"
 
 
+def _plot_histogram(cophenetic: Cophenetic, stem: PathLike | None, confidence: float) -> None:
+    if stem is None:
+        cophenetic.plot(confidence=confidence)
+        return
+    # The original writes the first name and the thesis promises the second.
+    for name in f"{stem}histogram.png", f"{stem}-histogram.png":
+        cophenetic.plot(name, confidence=confidence)
+
+
 @dotted
 def trueTree(
-    input_file: Any,
-    outputFilename: Any = None,
+    input_file: PathLike | TableLike,
+    outputFilename: PathLike | None = None,
     main: str | None = None,
-    textlabs: Any = None,
-    chunksize: Any = None,
-    labelFileName: Any = None,
+    textlabs: str | Sequence[str] | None = None,
+    chunksize: int | Sequence[int] | None = None,
+    labelFileName: PathLike | None = None,
     distMetric: str = "euclidean",
     clustMethod: str = "average",
     use_cor: str = "pairwise.complete.obs",
@@ -117,20 +126,20 @@ def trueTree(
     numCPUs: int = 2,
     clusterType: str = "SOCK",
     confidenceInterval: float = 0.95,
-    seed: Any = None,
-    cladeChunkIn: Any = None,
+    seed: running.Seeds = None,
+    cladeChunkIn: ByLabel | None = None,
     storehClust: bool = False,
     storeChunks: bool = False,
     rowSample: bool = False,
-    r: Any = running.DEFAULT_R,
+    r: Iterable[float] = running.DEFAULT_R,
     height: int = 800,
     width: int = 800,
-    highlightFileName: Any = None,
+    highlightFileName: PathLike | None = None,
     metadata: bool = False,
     plotOut: bool = True,
-    logFileName: Any = "",
+    logFileName: PathLike | None = "",
 ) -> RList:
-    """The original trueTree. With a `seed` that R accepts (one a worker), `count` equals the original's."""
+    """The original's list. With a `seed` that R accepts (one a worker), its `count` equals the original's."""
     nboot, seeds = whole_number("nboot", nboot), running.as_seeds(seed)
     require_share("confidenceInterval", confidenceInterval)
     n_workers = whole_number("numCPUs", numCPUs) if runParallel else 1
@@ -150,58 +159,47 @@ def trueTree(
                 if labels := _new_labels(table.shape[0], textlabs, chunksize, labelFileName):
                     table = Table(table.values, labels, table.features, metadata=table.metadata)
                 table.require_clusterable()
-                resample = "row" if rowSample else "intra-chunk" if cladeChunkIn is None else "intra-clade"
+                by_tokens = "intra-chunk" if cladeChunkIn is None else "intra-clade"
+                resample = "row" if rowSample else by_tokens
                 distance, linkage = r_distance(distMetric, use_cor, table.has_missing), r_linkage(clustMethod)
-                job = running.make_job(
-                    table, resample, distance, linkage, seeds,
-                    relative=True,
-                    scales=running.r_scales(r, table.shape[1], distinct=False),
-                    clades=as_clades(cladeChunkIn, table.labels) if resample == "intra-clade" else None,
-                )  # fmt: skip
-                job.collectors += [running.Keep("trees")] * bool(storehClust) + [running.Keep("tables")] * bool(
-                    storeChunks
-                )
+                scales = running.r_scales(r, table.shape[1], distinct=False)
+                clades = None if rowSample or cladeChunkIn is None else as_clades(cladeChunkIn, table.labels)
+                call = running.Call(table, distance, linkage, scales, relative=True, clades=clades)
+                pipeline = call.pipeline(resample, seeds)
             with log.timing("Bootstrap"):
                 streams = [mersenne_twister(one) for one in (seeds * n_workers)[:n_workers]]
-                totals = running.run(job, nboot, streams, backend, progress)
+                keep = [what for what, asked in ((running.TREES, storehClust), (running.TABLES, storeChunks)) if asked]
+                run = running.run(pipeline, nboot, streams, backend, progress, keep)
         with log.timing("Cophenetic analysis"):
-            cophenetic = Cophenetic(job.cophenetic, totals.cophenetic)
-            log.write(*_cophenetic_lines(cophenetic, confidenceInterval))
+            log.write(*_cophenetic_lines(run.cophenetic, confidenceInterval))
 
-        def hclust(tree: Any) -> RList | None:
+        def hclust(tree: Array) -> RList | None:
             return as_hclust(tree, table.labels, linkage.name, distance.name)
 
-        def frame(values: Any) -> pd.DataFrame:
+        def frame(values: Array) -> pd.DataFrame:
             return pd.DataFrame(values.T, None if rowSample else table.features, table.labels)
 
-        def stored(name: str, convert: Any) -> list[list[Any]] | None:
-            kept = name in totals.extras
-            return [list(map(convert, items)) for items in running.kept_by_scale(totals, name)] if kept else None
-
-        x = assemble("trueTree", hclust(job.tree), totals.hits, job.scales, nboot)
-        x.update(storehClust=stored("trees", hclust), storeCop=list(totals.cophenetic))
-        x.update(
-            distance=Distances(job.distances, table.labels, distance.name), seed=seeds[0] if len(seeds) == 1 else seeds
-        )
-        x.update(storeChunks=stored("tables", frame), **({"metaTable": table.metadata} if metadata else {}))
-        x.__dict__.update(cophenetic=(job.cophenetic, totals.cophenetic), resample=resample, highlighted=highlighted)
+        x = assemble("trueTree", hclust(run.observed.linkage), run.hits, scales, nboot)
+        x.storehClust = [list(map(hclust, trees)) for trees in run.totals[running.TREES]] if storehClust else None
+        x.storeCop = list(run.cophenetic.by_scale)
+        x.distance = Distances(run.observed.distances.values, table.labels, distance.name)
+        x.seed = seeds[0] if len(seeds) == 1 else seeds
+        x.storeChunks = [list(map(frame, tables)) for tables in run.totals[running.TABLES]] if storeChunks else None
+        if metadata:
+            x.metaTable = table.metadata
+        x.provenance = Provenance(run.cophenetic, resample, highlighted)
         warn_of_doubts(x)
         if plotOut:
             from pvboot_compat.pictures import plot_trueTree
 
             plot_trueTree(x, outputFilename, main=main, height=height, width=width, specialLabels=highlighted)
-            # The original writes the first name and the thesis promises the second.
-            names: Any = (
-                [] if outputFilename is None else [f"{outputFilename}{dash}histogram.png" for dash in ("", "-")]
-            )
-            for name in names or [None]:
-                cophenetic.plot(name, confidence=confidenceInterval)
+            _plot_histogram(run.cophenetic, outputFilename, confidenceInterval)
     return x
 
 
 @dotted
 def varianceTest(
-    input_file: Any,
+    input_file: PathLike | TableLike,
     distMetric: str = "euclidean",
     clustMethod: str = "average",
     input_transposed: bool = True,
@@ -209,9 +207,9 @@ def varianceTest(
     runParallel: bool = False,
     numCPUs: int = 2,
     clusterType: str = "SOCK",
-    cladeChunkIn: Any = None,
+    cladeChunkIn: ByLabel | None = None,
     rowSample: bool = False,
-    r: Any = running.DEFAULT_R,
+    r: Iterable[float] = running.DEFAULT_R,
     metadata: bool = False,
     testRuns: int = 5,
 ) -> RList:

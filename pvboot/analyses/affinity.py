@@ -1,17 +1,19 @@
 """Group affinity: with which known group each object keeps company, replicate after replicate."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from pvboot.analyses.companion import Companion
 from pvboot.base.arrays import Array
-from pvboot.base.options import by_label
+from pvboot.base.options import ByLabel, by_label
 from pvboot.compiled.jit import kernel
 from pvboot.data.metadata import categories, column_of, value_name
 from pvboot.data.table import Table
+from pvboot.engine import Observed, Replicates
 from pvboot.errors import InputError
+from pvboot.results.result import Result
 from pvboot.trees.matching import place_nodes
 
 UNIT = 2**30  # shares are summed as whole numbers, so that the order of the tallies cannot matter
@@ -50,23 +52,19 @@ def _add_shares(trees: Array, group: Array, source: Array, by_source: Array, sta
                 sums[i, g] += others[g] * UNIT // total
 
 
-def _names(what: str, given: Any, table: Table) -> list[str | None]:
+def _names(what: str, given: ByLabel | str, table: Table) -> list[str | None]:
     values = column_of(table.metadata, given).tolist() if isinstance(given, str) else given
     return [None if value is None else value_name(value) for value in by_label(what, values, table.labels)]
 
 
-@dataclass
-class Affinity:
+class Affinity(Companion):
     """In each tree, the smallest clade round an object that holds a labelled one from another source."""
 
-    groups: list[str | None]
-    sources: list[str | None] | None
+    name = "affinity"
 
-    @classmethod
-    def of(cls, table: Table, groups: Any, sources: Any) -> "Affinity":
-        return cls(_names("groups", groups, table), None if sources is None else _names("sources", sources, table))
-
-    def __post_init__(self) -> None:
+    def __init__(self, table: Table, groups: ByLabel | str, sources: ByLabel | str | None) -> None:
+        self.groups = _names("groups", groups, table)
+        self.sources = None if sources is None else _names("sources", sources, table)
         self.names = categories(self.groups)
         if len(self.names) < 2:
             raise InputError(f"groups must name at least two groups, not {len(self.names)}")
@@ -80,29 +78,14 @@ class Affinity:
         self._by_source = labelled[np.argsort(self._source[labelled])]
         self._starts = np.searchsorted(self._source[self._by_source], np.arange(self._source.max() + 2))
 
-    def __call__(self, trees: Array) -> dict[str, Any]:
-        sums = np.zeros((len(self.groups), len(self.names)), np.int64)
+    def blank(self, observed: Observed) -> Array:
+        return np.zeros((len(self.groups), len(self.names)), np.int64)
+
+    def score(self, replicates: Replicates) -> Array:
+        trees, sums = replicates.trees[replicates.defined], self.blank(replicates.observed)
         _add_shares(trees, self._group, self._source, self._by_source, self._starts, sums)
-        return {"affinity": sums}
+        return sums
 
-    def table(self, sums: Array, labels: list[str]) -> pd.DataFrame:
-        shares = pd.DataFrame(sums, labels, pd.Index(self.names, name="group"))
-        return shares.div(shares.sum(axis=1), axis=0)
-
-
-def placements(affinity: pd.DataFrame, groups: list[str | None], sources: list[str | None] | None) -> pd.DataFrame:
-    """The objects with no group, then those whose highest affinity is with a group not their own.
-
-    A group with one member, or one source, has nobody to side with at home, so its members are not listed.
-    """
-    origins = pd.Series([name or str(row) for row, name in enumerate(sources or [None] * len(groups))], affinity.index)
-    at_home = origins.groupby(pd.Series(groups, affinity.index)).transform("nunique") > 1
-    known = affinity.notna().any(axis=1)
-    table = pd.DataFrame({"group": groups}, affinity.index)[known]
-    table = table.assign(sides_with=affinity[known].idxmax(axis=1), affinity=affinity[known].max(axis=1))
-    unlabelled = table["group"].isna()
-    own = affinity[known].to_numpy()[np.arange(len(table)), affinity.columns.get_indexer(table["group"])]
-    dissenting = table[~unlabelled & at_home[known] & (own < table["affinity"])].sort_values(
-        "affinity", ascending=False, kind="stable"
-    )
-    return pd.concat([table[unlabelled], dissenting])
+    def add_to(self, result: Result, score: Array) -> Result:
+        shares = pd.DataFrame(score, result.labels, pd.Index(self.names, name="group"))
+        return replace(result, affinity=shares.div(shares.sum(axis=1), axis=0))

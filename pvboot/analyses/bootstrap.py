@@ -1,65 +1,70 @@
 """`bootstrap`: checks the options, runs the engine and builds the result."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import numpy as np
+import pandas as pd
 
 from pvboot.analyses.affinity import Affinity
-from pvboot.analyses.companions import Companions
-from pvboot.analyses.permutation import DEFAULT_NPERM, permutation_test
-from pvboot.base import options
+from pvboot.analyses.companion import Companion
+from pvboot.analyses.consensus import Merges
+from pvboot.analyses.lengths import made_by_length
+from pvboot.analyses.method import Method, MethodOptions, settings_of
+from pvboot.analyses.permutation import permutation_test
+from pvboot.analyses.transfer import Transfer
+from pvboot.base import defaults, options
+from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
-from pvboot.data.table import as_table
+from pvboot.base.options import ByLabel
+from pvboot.data.table import TableLike, as_table
+from pvboot.engine import COPHENETIC, COUNTS, Engine, Job, Observed, Pipeline, Totals, reporting
 from pvboot.engine.checkpoint import Checkpoint, as_checkpoint
-from pvboot.engine.job import Job
-from pvboot.engine.method import Setup, settings_of
-from pvboot.engine.progress import reporting
-from pvboot.engine.scheduler import Engine
-from pvboot.engine.totals import Totals
 from pvboot.errors import InputError, warn
-from pvboot.loading.lifting import resolve_resampler
+from pvboot.loading.lifting import DistanceChoice, LinkageChoice, ResamplerChoice, resolve_resampler
+from pvboot.results.cophenetic import Cophenetic
 from pvboot.results.result import Result
+from pvboot.results.settings import Settings
 from pvboot.stats.fit import PVCLUST_RULE
-from pvboot.stats.precision import DEFAULT_CAP, FIRST_NBOOT, next_nboot
+from pvboot.stats.precision import FIRST_NBOOT, next_nboot
 from pvboot.trees.tree import split_linkage
 
-DEFAULT_NBOOT = 10_000
 log = logging.getLogger("pvboot")
 
 
 def bootstrap(
-    table: Any,
+    table: TableLike,
     *,
-    resample: Any = "intra-chunk",
-    distance: Any = "euclidean",
-    linkage: Any = "average",
+    resample: ResamplerChoice = defaults.RESAMPLE,
+    distance: DistanceChoice = defaults.DISTANCE,
+    linkage: LinkageChoice = defaults.LINKAGE,
     transform: str | None = None,
-    clades: Any = None,
+    clades: ByLabel | None = None,
     mfw: int | None = None,
     culling: float | None = None,
-    metadata: Any = None,
-    groups: Any = None,
-    sources: Any = None,
+    metadata: pd.DataFrame | None = None,
+    groups: ByLabel | str | None = None,
+    sources: ByLabel | str | None = None,
     transfer: bool = False,
     consensus: bool = False,
     nboot: int | None = None,
-    scales: Any = None,
+    scales: Iterable[float] | None = None,
     precision: float | None = None,
     seed: int | None = None,
-    n_jobs: int = -1,
-    backend: str = "joblib",
+    n_jobs: int = defaults.N_JOBS,
+    backend: str = defaults.BACKEND,
     batch_size: int | None = None,
     checkpoint: PathLike | Checkpoint | None = None,
     progress: bool | None = None,
-) -> Any:
+) -> Result:
     """Cluster the rows of `table` and measure each clade's support by multiscale bootstrap.
 
     Args:
         table: A Table, DataFrame, array or SciPy sparse array whose rows are the objects.
-        resample: "intra-chunk", "intra-clade", "row", another plugin's name, or a plain function.
-            "permutation" returns the result of `permutation_test` instead, with `nboot` shuffles.
+        resample: A plugin's name, such as "intra-chunk" or "row", or a plain function. One that draws from a null,
+            such as "permutation", gives the result of `permutation_test` instead, with `nboot` shuffles.
         distance: A plugin's name, such as "correlation" or "minkowski:3", or a plain function.
         linkage: A plugin's name or a plain function.
         transform: "relative" divides each object by its total, in each replicate too; "none" does not.
@@ -82,83 +87,121 @@ def bootstrap(
         batch_size: Replicates a plugin call. It changes speed and memory, never the result.
         checkpoint: A file in which progress is kept. If it exists, the run goes on from it.
         progress: Whether to show a bar. By default, on a terminal or in a notebook.
+
+    Returns:
+        A `Result`: the tree, and in its `edges` a row of figures for each clade.
+
+    Example:
+        >>> result = pvboot.bootstrap(pvboot.read_table("examples/kjv.tsv"), seed=1)
+        >>> supported = [result.members(edge) for edge in result.pick()]
     """
-    shared: dict[str, Any] = {"distance": distance, "linkage": linkage, "transform": transform, "mfw": mfw}
-    shared |= {"culling": culling, "n_jobs": n_jobs, "backend": backend, "batch_size": batch_size}
+    shared = MethodOptions(resample=resample, distance=distance, linkage=linkage, transform=transform, mfw=mfw)
+    shared |= MethodOptions(culling=culling, seed=seed, n_jobs=n_jobs, backend=backend, batch_size=batch_size)
     if resolve_resampler(resample).step.is_null:
-        unused = {"clades": clades, "groups": groups, "scales": scales, "precision": precision}
-        unused |= {"checkpoint": checkpoint, "transfer": transfer or None, "consensus": consensus or None}
-        if given := [name for name, value in unused.items() if value is not None]:
-            raise InputError(f"a permutation test takes no {given[0]}")
-        name, _, null = resample.partition(":") if isinstance(resample, str) else (resample, "", "")
-        shared |= {"null": null or None} if name == "permutation" else {"resample": resample}
-        return permutation_test(
-            table, nperm=DEFAULT_NPERM if nboot is None else nboot, seed=seed, progress=progress, **shared
-        )
-    if precision is not None:
-        options.require_share("precision", precision, example=0.01, above_zero=True)
-    nboot = options.whole_number("nboot", (DEFAULT_CAP if precision else DEFAULT_NBOOT) if nboot is None else nboot)
+        _refuse_for_null(clades=clades, groups=groups, scales=scales, precision=precision, checkpoint=checkpoint)
+        _refuse_for_null(transfer=transfer or None, consensus=consensus or None)
+        test = permutation_test(table, nperm=defaults.NPERM if nboot is None else nboot, progress=progress, **shared)
+        return cast(Result, test)  # a union would burden every caller; typed code calls permutation_test
+    nboot = _most_nboot(nboot, precision)
     table = as_table(table) if metadata is None else as_table(table).with_metadata(metadata)
     saved = as_checkpoint(checkpoint)
     if seed is None and saved:
-        seed = saved.settings.get("seed")
-    setup = Setup(table, resample=resample, clades=clades, scales=scales, seed=seed, **shared)
+        shared["seed"] = cast(int | None, saved.settings.get("seed"))
+    method = Method(**shared | MethodOptions(clades=clades, scales=scales))
     if groups is None and sources is not None:
         raise InputError("sources only has a meaning beside groups")
-    affinity = None if groups is None else Affinity.of(table, groups, sources)
-    companions = Companions(affinity, bool(transfer), bool(transfer or consensus))
+    affinity = None if groups is None else Affinity(table, groups, sources)
+    asked = affinity, Transfer() if transfer else None, Merges() if transfer or consensus else None
+    companions: list[Companion] = [companion for companion in asked if companion]
+
     with reporting(progress) as bar:
-        job = setup.job(Job)
-        if precision and len(job.scales) < PVCLUST_RULE.least_scales:
+        pipeline = method.pipeline(table)
+        if precision and len(pipeline.scales) < PVCLUST_RULE.least_scales:
             raise InputError("precision is that of AU, which needs three distinct scales")
-        settings = settings_of(job) | {"data": table.fingerprint, "mfw": _plain(mfw), "culling": _plain(culling)}
-        settings |= {"precision": _plain(precision)} | companions.settings
-        companions.require_scale_one(job)
+        if companions and 1 not in pipeline.scales:
+            raise InputError("groups, transfer and consensus use the replicates at scale 1; add it to scales")
+        settings = Settings(
+            **vars(settings_of(pipeline)),
+            data=table.fingerprint,
+            mfw=None if mfw is None else int(mfw),
+            culling=None if culling is None else float(culling),
+            precision=None if precision is None else float(precision),
+            groups=affinity.groups if affinity else None,
+            sources=affinity.sources if affinity else None,
+            transfer=bool(transfer),
+            consensus=bool(transfer or consensus),
+            nboot=nboot,
+        )
         if saved:
             saved.require_same(settings, nboot)
-        size = f"{'up to ' * bool(precision)}{nboot:,}"
-        log.info("%s, %s scales × %s replicates, seed %s", job.describe(), len(job.scales), size, job.seed)
-        with Engine(job, backend, setup.n_jobs, nboot, bar, saved) as engine:
-            companions.join(job)
-            made_by_length = job.made_by_length()
-            totals = _run(engine, nboot, precision)
-    _report_gaps(job, totals)
-    return companions.add_to(replace(as_result(job, totals, settings), made_by_length=made_by_length), totals)
+        size = f"up to {nboot:,}" if precision else f"{nboot:,}"
+        log.info(
+            "%s, %s scales × %s replicates, seed %s", pipeline.describe(), len(pipeline.scales), size, pipeline.seed
+        )
+        with method.engine(pipeline, nboot, bar) as engine:
+            job = Job(pipeline, Observed.of(pipeline), [COUNTS, COPHENETIC, *companions])
+            by_length = made_by_length(pipeline, job.observed)
+            totals = _run(engine, job, settings, saved)
+
+    result = replace(as_result(job, totals, settings), made_by_length=by_length)
+    _report_gaps(pipeline, result)
+    if companions and result.replicates[1.0]:
+        for companion in companions:
+            result = companion.add_to(result, totals[companion][0])
+    return result
 
 
-def _run(engine: Engine, nboot: int, precision: float | None) -> Totals:
+def _refuse_for_null(**unused: object) -> None:
+    for name, value in unused.items():
+        if value is not None:
+            raise InputError(f"a permutation test takes no {name}")
+
+
+def _most_nboot(nboot: int | None, precision: float | None) -> int:
+    if precision is not None:
+        options.require_share("precision", precision, example=0.01, above_zero=True)
+    if nboot is None:
+        return defaults.NBOOT_CAP if precision else defaults.NBOOT
+    return options.whole_number("nboot", nboot)
+
+
+def _run(engine: Engine, job: Job, settings: Settings, saved: Checkpoint | None) -> Totals:
     """A run to a precision goes in rounds whose sizes follow from the counts, and so from the seed."""
-    totals = engine.resume() or engine.blank(min(FIRST_NBOOT, nboot) if precision else nboot)
-    target = min(totals.nboot, nboot) if precision else nboot
+    most, precision = settings.nboot, settings.precision
+    first = min(FIRST_NBOOT, most) if precision else most
+    totals = saved.resume(job, first) if saved else Totals(job, first)
+    target = min(totals.nboot, most) if precision else most
     while True:
         totals.resize(target)
         engine.progress.expect(totals.done.size, int(totals.done.sum()))
-        engine.fill(totals)
-        if (
-            not precision
-            or (target := min(next_nboot(totals, np.array(engine.job.scales), precision), nboot)) == totals.nboot
-        ):
+        engine.fill(job, totals, saved=saved)
+        if precision:
+            target = min(next_nboot(*_counts(totals), np.array(settings.scales), totals.nboot, precision), most)
+        if target == totals.nboot:
             return totals
 
 
-def _plain(number: Any) -> float | None:
-    return None if number is None else np.asarray(number).item()
+def _counts(totals: Totals) -> tuple[Array, Array]:
+    """`hits[edge, scale]`, and each scale's replicates that had a tree: the root's hits."""
+    hits = totals[COUNTS].T.copy()
+    return hits, hits[-1].copy()
 
 
-def as_result(job: Job, totals: Totals, settings: dict[str, Any] | None = None) -> Result:
-    settings = (settings or settings_of(job)) | {"nboot": totals.nboot}
-    cophenetic = job.cophenetic, totals.cophenetic
-    (linkage, leaf_heights), table = split_linkage(job.tree), job.table
+def as_result(job: Job, totals: Totals, settings: Settings) -> Result:
+    """R's figures, from a job that scored the clades and the cophenetic correlations."""
+    table, (linkage, leaf_heights) = job.pipeline.table, split_linkage(job.observed.linkage)
+    cophenetic = Cophenetic(job.observed.cophenetic, totals[COPHENETIC])
+    settings = replace(settings, nboot=totals.nboot)
     return Result.from_counts(
-        table.labels, linkage, totals.hits, totals.defined, cophenetic, settings, table.metadata, leaf_heights
+        table.labels, linkage, *_counts(totals), cophenetic, settings, table.metadata, leaf_heights
     )
 
 
-def _report_gaps(job: Job, totals: Totals) -> None:
-    drawn, defined = totals.cophenetic.size, int(totals.defined.sum())
-    if not defined:
-        raise InputError(f"{job.distance.title} was undefined in every replicate; choose another distance")
-    if defined < drawn:
-        warn(f"{drawn - defined:,} of {drawn:,} replicates had an undefined distance and were left out")
-    if (usable := np.count_nonzero(totals.defined)) < PVCLUST_RULE.least_scales:
+def _report_gaps(pipeline: Pipeline, result: Result) -> None:
+    drawn, usable = result.nboot * len(pipeline.scales), np.count_nonzero(result.replicates)
+    if not usable:
+        raise InputError(f"{pipeline.steps.distance.title} was undefined in every replicate; choose another distance")
+    if result.undefined:
+        warn(f"{result.undefined:,} of {drawn:,} replicates had an undefined distance and were left out")
+    if usable < PVCLUST_RULE.least_scales:
         warn(f"AU needs three distinct scales and this run has {usable}, so only BP is given")

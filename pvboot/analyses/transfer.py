@@ -1,15 +1,17 @@
 """Transfer support (Lemoine et al., 2018) for rooted clades: how nearly each clade recurs."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy import uintp
 
+from pvboot.analyses.companion import Companion
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import kernel
+from pvboot.engine import Observed, Replicates
+from pvboot.results.result import Result
 from pvboot.trees.matching import place_nodes
-from pvboot.trees.tree import Tree
 
 NEAR_MISS = 0.3  # of the largest possible number of moves
 
@@ -37,20 +39,27 @@ def _add_transfers(trees: Array, rank: Array, spans: Array, most: Array, moves: 
                 moved[i] += (low <= rank[i] <= high) != (0 <= begin[i] - begin[nearest] < size[nearest])
 
 
-def most_moves(tree: Tree) -> Array:
+def _most_moves(sizes: Array) -> Array:
     """Every tree has the single objects and the whole set as clades, so no more moves are ever needed."""
-    sizes = tree.size[tree.n :]
-    return np.minimum(sizes - 1, tree.n - sizes)
+    return np.minimum(sizes - 1, sizes[-1] - sizes).astype(np.int64)
 
 
-@dataclass
-class Transfer:
-    tree: Tree
+class Transfer(Companion):
+    """Row 0 sums the moves that each edge needs, and row 1 how often each object is among those that move."""
 
-    def __post_init__(self) -> None:
-        self._index, self._most = self.tree.clade_index()[:2], most_moves(self.tree)
+    name = "transfer"
 
-    def __call__(self, trees: Array) -> dict[str, Any]:
-        moves, moved = np.zeros(self.tree.n - 1, np.int64), np.zeros(self.tree.n, np.int64)
-        _add_transfers(trees, *self._index, self._most, moves, moved)
-        return {"moves": moves, "moved": moved}
+    def blank(self, observed: Observed) -> Array:
+        return np.zeros((2, observed.n_edges + 1), np.int64)
+
+    def score(self, replicates: Replicates) -> Array:
+        observed = replicates.observed
+        (rank, spans, _), sums = observed.index, self.blank(observed)
+        _add_transfers(replicates.trees[replicates.defined], rank, spans, _most_moves(observed.linkage[:, 3]), *sums)
+        return sums
+
+    def add_to(self, result: Result, score: Array) -> Result:
+        moves, moved = score / result.replicates[1.0]
+        support = 1 - moves[:-1] / np.maximum(_most_moves(result.linkage[:, 3]), 1)
+        wandering = pd.Series(moved, result.labels, name="wandering")
+        return replace(result, edges=result.edges.assign(transfer=support), wandering=wandering)

@@ -1,13 +1,17 @@
 """`pvboot permute`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from pvboot.base import defaults
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
 from pvboot.cli.folder import MEMBERS_LISTED, all_or_none, claim
+
+if TYPE_CHECKING:
+    from pvboot.results.permutation import PermutationResult
 
 FILES = ("permutation.tsv", "permutation-null.tsv", "permutation.png", "permutation-cophenetic.png")
 
@@ -18,11 +22,11 @@ FILES = ("permutation.tsv", "permutation-null.tsv", "permutation.png", "permutat
 @flags.force
 @flag("--null", type=click.Choice(["tokens", "values"]), help="What is shuffled.  [default: tokens for counts]")
 @flags.clustering
-@flag("--nperm", type=int, default=999, help="Shuffles for each clade.")
-@flag("--alpha", type=flags.SHARE, default=0.05, help="The family-wise error rate.")
+@flag("--nperm", type=int, default=defaults.NPERM, help="Shuffles for each clade.")
+@flag("--alpha", type=flags.SHARE, default=defaults.SIGNIFICANCE, help="The family-wise error rate.")
 @flag("--by-clade/--whole-only", default=True, help="Whether to go on into the clades.")
 @flags.running
-def permute(table: Any, output: Path | None, force: bool, **options: Any) -> None:
+def permute(table: flags.TableFile, output: Path | None, force: bool, **options: Any) -> None:
     """Test whether TABLE has any structure, and in which clades."""
     from pvboot.analyses.permutation import permutation_test
 
@@ -30,7 +34,7 @@ def permute(table: Any, output: Path | None, force: bool, **options: Any) -> Non
         report(permutation_test(table(), **options), output)
 
 
-def report(test: Any, output: Path | None) -> None:
+def report(test: "PermutationResult", output: Path | None) -> None:
     import pandas as pd
 
     from pvboot.data.writing import write_frame

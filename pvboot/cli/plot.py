@@ -37,7 +37,7 @@ def plot(
     looks: Looks,
 ) -> None:
     """Draw a saved RESULT (the file, or its folder) again, or write its report."""
-    from pvboot.results.storage import load
+    from pvboot.results.result import load
 
     refuse_to_replace([output], force)
     require_writable(output)

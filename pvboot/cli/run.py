@@ -1,10 +1,11 @@
 """`pvboot run`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
+from pvboot.base import defaults
 from pvboot.cli import flags
 from pvboot.cli.folder import MEMBERS_LISTED, all_or_none, claim, refuse_to_replace, refuse_to_replace_inputs
 from pvboot.cli.looks import NAMES, Looks, looks, with_metadata
@@ -12,6 +13,12 @@ from pvboot.cli.permute import FILES as PERMUTATION_FILES
 from pvboot.cli.permute import report as report_permutation
 from pvboot.errors import InputError, warn
 
+if TYPE_CHECKING:
+    from pvboot.engine.checkpoint import Checkpoint
+    from pvboot.results.permutation import PermutationResult
+    from pvboot.results.result import Result
+
+NBOOT_HELP = f"Replicates at each scale.  [default: {defaults.NBOOT}; with --precision, a cap of {defaults.NBOOT_CAP}]"
 FILES = ("result.pvboot", "edges.tsv", "counts.tsv", "tree.nwk", "dendrogram.png", "cophenetic.png", "report.html")
 GIVEN = click.core.ParameterSource.COMMANDLINE
 OWN_CHECKPOINT = "checkpoint.pvboot"
@@ -24,7 +31,7 @@ SOMETIMES = ("affinity.tsv", "wandering.tsv", "consensus.nwk", "consensus.png")
 @flags.output
 @flags.resampling
 @flags.clustering
-@flags.flag("--nboot", type=int, help="Replicates at each scale.  [default: 10000; with --precision, a cap of 100000]")
+@flags.flag("--nboot", type=int, help=NBOOT_HELP)
 @flags.flag("--precision", type=float, help="Run until AU's standard errors are within this, such as 0.01.")
 @flags.flag("--checkpoint", type=flags.FILE, metavar="FILE", help="Keep progress here, and go on from it.")
 @flags.flag("--groups", metavar="COLUMN", help="Metadata that names some objects' groups: where do the others belong?")
@@ -36,7 +43,7 @@ SOMETIMES = ("affinity.tsv", "wandering.tsv", "consensus.nwk", "consensus.png")
 @flags.confidence
 @looks
 def run(
-    table: Any,
+    table: flags.TableFile,
     metadata: Path | None,
     output: Path,
     force: bool,
@@ -55,12 +62,13 @@ def run(
 
     if resolve_resampler(options["resample"]).step.is_null:
         source = click.get_current_context().get_parameter_source
-        if unused := [name for name in ("metadata", "alpha", "confidence", *NAMES) if source(name) == GIVEN]:
+        if unused := [name for name in ("metadata", "clades", "alpha", "confidence", *NAMES) if source(name) == GIVEN]:
             raise InputError(f"a permutation test takes no --{unused[0].replace('_', '-')} here; see pvboot permute")
         with claim(output, PERMUTATION_FILES, force):
-            report_permutation(bootstrap(table(), clades=clades, checkpoint=checkpoint, **options), output)
+            test = bootstrap(table(), checkpoint=checkpoint, **options)
+            report_permutation(cast("PermutationResult", test), output)
         return
-    inputs = table.args[0], metadata, clades, checkpoint, looks.given["highlight"], looks.given["labels"]
+    inputs = table.path, metadata, clades, checkpoint, looks.given["highlight"], looks.given["labels"]
     refuse_to_replace_inputs((output / name for name in FILES + SOMETIMES), inputs)
     if alpha < 0.5:
         warn(f"--alpha {alpha:g} is the AU that a clade must reach, not a significance level; the usual one is 0.95")
@@ -72,7 +80,9 @@ def run(
         picture = looks.for_plot(data)
         options["transfer"] |= "transfer" in picture["values"]
         try:
-            result = bootstrap(data, clades=clades and read_mapping(clades, data.labels), checkpoint=saved, **options)
+            result = bootstrap(
+                data, clades=read_mapping(clades, data.labels) if clades else None, checkpoint=saved, **options
+            )
             with all_or_none(output, SOMETIMES if force else ()) as stage:
                 _write(result, stage, alpha, confidence, picture)
         except KeyboardInterrupt:
@@ -85,10 +95,10 @@ def run(
     click.echo(f"Wrote to {output}: {', '.join(name for name in FILES + SOMETIMES if (output / name).exists())}")
 
 
-def _continues(saved: Any, output: Path) -> bool:
+def _continues(saved: "Checkpoint", output: Path) -> bool:
     """Whether the folder's result is an earlier stage of the checkpoint's run, so that replacing it loses nothing."""
     from pvboot.engine.checkpoint import differences
-    from pvboot.results.storage import load
+    from pvboot.results.result import load
 
     if not (saved.settings and (output / FILES[0]).exists()):
         return False
@@ -99,7 +109,7 @@ def _continues(saved: Any, output: Path) -> bool:
     return not differences(earlier.settings, saved.settings) and earlier.nboot <= saved.nboot
 
 
-def _write(result: Any, output: Path, alpha: float, confidence: float, picture: dict[str, Any]) -> None:
+def _write(result: "Result", output: Path, alpha: float, confidence: float, picture: dict[str, Any]) -> None:
     from pvboot.base.files import write_text
     from pvboot.data.writing import write_frame
 
@@ -113,7 +123,7 @@ def _write(result: Any, output: Path, alpha: float, confidence: float, picture: 
     shared = {name: picture[name] for name in ("coloring", "title")}
     result.report(output / "report.html", alpha=alpha, confidence=confidence, **shared)
     if result.affinity is not None:
-        write_frame(output / "affinity.tsv", result.affinity.assign(**{"(own group)": result.settings["groups"]}))
+        write_frame(output / "affinity.tsv", result.affinity.assign(**{"(own group)": result.settings.groups}))
     if result.wandering is not None:
         write_frame(output / "wandering.tsv", result.wandering.sort_values(ascending=False).to_frame())
     if result.consensus is not None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from pvboot.base import defaults
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
 from pvboot.cli.folder import claim
@@ -22,10 +23,16 @@ def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[i
 @flags.force
 @flags.resampling
 @flags.clustering
-@flag("--nboot", default="100,1000,10000", metavar="N,N,…", callback=_sizes, help="The sizes to compare.")
-@flag("--runs", type=int, default=20, help="Runs at each size.")
+@flag(
+    "--nboot",
+    default=",".join(map(str, defaults.VARIANCE_NBOOTS)),
+    metavar="N,N,…",
+    callback=_sizes,
+    help="The sizes to compare.",
+)
+@flag("--runs", type=int, default=defaults.VARIANCE_RUNS, help="Runs at each size.")
 @flags.running
-def variance(table: Any, output: Path | None, force: bool, clades: Path | None, **options: Any) -> None:
+def variance(table: flags.TableFile, output: Path | None, force: bool, clades: Path | None, **options: Any) -> None:
     """Measure how much AU and BP vary between runs on TABLE."""
     from pvboot.analyses.variance import variance_test
     from pvboot.data.reading import read_mapping
@@ -33,7 +40,7 @@ def variance(table: Any, output: Path | None, force: bool, clades: Path | None, 
 
     with claim(output, FILES, force):
         data = table()
-        test = variance_test(data, clades=clades and read_mapping(clades, data.labels), **options)
+        test = variance_test(data, clades=read_mapping(clades, data.labels) if clades else None, **options)
         click.echo(
             f"{test!r}\nSpreads are the worst edge's range, in points. A ratio near 1 means honest standard errors."
         )

@@ -1,17 +1,15 @@
 """Where tasks run. A back end maps tasks to tallies, in any order, with each worker pulling the next task."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
-from typing import TypeAlias
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
-from pvboot.engine import mpi
-from pvboot.engine.job import Job, Tally, Task
-
-TaskMap: TypeAlias = Callable[[Iterable[Task]], Iterator[Tally]]
+from pvboot.engine.job import Job
+from pvboot.engine.mpi import on_mpi, rank_count
+from pvboot.engine.tasks import TaskMap
 
 
 @cache
@@ -34,7 +32,7 @@ def on_joblib(job: Job, n_workers: int) -> Iterator[TaskMap]:
     """Threads for steps that release the GIL, else processes. `joblib.parallel_config` overrides that."""
     parallel = joblib.Parallel(
         n_jobs=n_workers,
-        prefer="threads" if job.releases_gil else "processes",
+        prefer="threads" if job.pipeline.steps.release_gil else "processes",
         return_as="generator_unordered",
         batch_size=1,
     )
@@ -45,11 +43,11 @@ def on_joblib(job: Job, n_workers: int) -> Iterator[TaskMap]:
 BACKENDS: dict[str, Callable[[Job, int], AbstractContextManager[TaskMap]]] = {
     "serial": serial,
     "joblib": on_joblib,
-    "mpi": mpi.on_mpi,
+    "mpi": on_mpi,
 }
 
 
 def worker_count(backend: str, n_jobs: int) -> int:
     if backend == "mpi":
-        return mpi.worker_count(n_jobs)
+        return rank_count(n_jobs)
     return 1 if backend == "serial" else int(joblib.effective_n_jobs(n_jobs))

@@ -3,19 +3,21 @@
 import logging
 import os
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from pvboot.base.archive import read_archive, write_archive
+from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike, require_writable
-from pvboot.engine.job import Job, Task
+from pvboot.engine.job import Job
+from pvboot.engine.migration import from_version_1
+from pvboot.engine.tasks import Task
 from pvboot.engine.totals import Totals
 from pvboot.errors import InputError, warn
 
-VERSION = 1
+VERSION = 2
 SAVE_SECONDS = 2.0
 SAVE_SHARE = 0.02  # of the run's time, at most
 DESCRIPTIVE = ("pvboot_version", "nboot")
@@ -26,108 +28,109 @@ class CheckpointError(InputError):
     """The checkpoint is damaged, or belongs to another run."""
 
 
-@dataclass
 class Checkpoint:
-    """`temporary` is for one that the user did not ask for: a run that ends soon never writes it."""
-
-    path: Path
-    temporary: bool = False
-    replace_other: bool = False
-
-    def __post_init__(self) -> None:
-        require_writable(self.path)
+    def __init__(self, path: Path, temporary: bool = False, replace_other: bool = False) -> None:
+        """`temporary` is for one that the user did not ask for: a run that ends soon never writes it."""
+        require_writable(path)
+        self.path, self.temporary, self._replace_other = path, temporary, replace_other
+        self.settings: dict[str, object] = {}
+        """Those of the stored run, if there is one, until a run takes the checkpoint up."""
+        self._arrays: dict[str, Array] = {}
+        self._totals: Totals | None = None
         self._due = time.monotonic() + SAVE_SECONDS
-        self._header: dict[str, Any] = {}
-        self._stored: Any = self._read() if self.path.exists() else None
+        if path.exists():
+            self._read()
 
     def _refuse(self, cause: str) -> None:
-        if not self.replace_other:
+        if not self._replace_other:
             remedy = "add --force" if self.temporary else "name another file"
             raise CheckpointError(f"{cause}. To start afresh, delete it or {remedy}")
-        self._stored = None
+        self._arrays = {}
 
-    def _read(self) -> Any:
+    def _read(self) -> None:
         try:
             with read_archive(self.path, "checkpoint", VERSION) as (header, arrays):
-                totals = Totals(0, 0, 0)
-                totals.hits, totals.defined = arrays["counts"], arrays["replicates"]
-                totals.cophenetic, totals.done = arrays["cophenetic"], arrays["done"]
-                for name, array in arrays.items():
-                    kind, _, key = name.partition("/")
-                    totals.extras |= {key: array} if kind == "sums" else {key: [array]} if kind == "rows" else {}
-                return dict(header["settings"]), arrays["linkage"], totals
+                if header["version"] == 1:
+                    arrays = from_version_1(arrays, header["settings"]["scales"])
+                for name in "linkage", "done", "scores/counts", "scores/cophenetic":
+                    if name not in arrays:
+                        raise LookupError(f"it has no {name}")
+                self.settings, self._arrays = dict(header["settings"]), arrays
         except InputError as error:
             self._refuse(str(error))
 
     @property
-    def settings(self) -> dict[str, Any]:
-        """Those of the stored run, if there is one."""
-        return dict(self._stored[0]) if self._stored else {}
-
-    @property
     def nboot(self) -> int:
         """How far the stored run is complete."""
-        done = self._stored[2].done.all(axis=0)
+        done = np.asarray(self._arrays["done"].all(axis=0))
         return len(done) if done.all() else int(done.argmin())
 
-    def require_same(self, settings: dict[str, Any], most_nboot: int) -> None:
+    def require_same(self, settings: Mapping[str, object], most_nboot: int) -> None:
         """The checks that need no clustering."""
-        self._header = {"settings": settings}
-        if not self._stored:
+        stored, self.settings = self.settings, dict(settings)
+        if not self._arrays:
             return
-        stored, _, totals = self._stored
+        done = self._arrays["done"]
         if found := differences(stored, settings):
             self._refuse(f"the checkpoint {self.path} is of another run: {'; '.join(found)}")
-        elif totals.done[:, most_nboot:].any():
-            self._refuse(f"the checkpoint {self.path} has gone past nboot {most_nboot:,}: it was for {totals.nboot:,}")
+        elif done[:, most_nboot:].any():
+            self._refuse(f"the checkpoint {self.path} has gone past nboot {most_nboot:,}: it was for {done.shape[1]:,}")
 
-    def resume(self, job: Job) -> Totals | None:
-        """The stored totals, once the observed tree and one replicate have come out as they did then."""
-        self._tree = job.tree
-        if self._stored:
-            _, tree, totals = self._stored
-            scale, replicate = map(int, np.unravel_index(totals.done.argmax(), totals.done.shape))
-            again = job.run(Task(scale, replicate, replicate + 1)).cophenetic[0]
-            then = totals.cophenetic[scale, replicate]
-            if not (np.allclose(tree, job.tree, 1e-9, 1e-14) and np.isclose(again, then, 0, 1e-9, equal_nan=True)):
-                self._refuse(
-                    f"the checkpoint {self.path} is of another run: a plugin of the same name behaves otherwise"
-                )
-        if not self._stored:
+    def resume(self, job: Job, nboot: int) -> Totals:
+        """The stored totals, or blank ones for `nboot` replicates. From now on they are what is saved."""
+        totals = self._restored(job) if self._arrays else None
+        if totals:
+            done = f"{totals.done.sum():,}"
+            logging.getLogger("pvboot").info("Resuming from %s: %s replicates are done", self.path, done)
+        self._totals = totals or Totals(job, nboot)
+        self._arrays["linkage"] = job.observed.linkage
+        return self._totals
+
+    def _restored(self, job: Job) -> Totals | None:
+        totals = Totals(job, 0)
+        try:
+            totals.restore(self._arrays)
+            same = np.allclose(self._arrays["linkage"], job.observed.linkage, 1e-9, 1e-14) and _repeats(job, totals)
+        except (LookupError, ValueError) as error:
+            self._refuse(f"the checkpoint {self.path} is damaged ({error})")
             return None
-        logging.getLogger("pvboot").info(
-            "Resuming from %s: %s replicates are done", self.path, f"{totals.done.sum():,}"
-        )
-        self._stored = None
+        if not same:
+            self._refuse(f"the checkpoint {self.path} is of another run: a plugin of the same name behaves otherwise")
+            return None
         return totals
 
-    def save_if_due(self, totals: Totals) -> None:
+    def save_if_due(self) -> None:
         if time.monotonic() >= self._due:
-            self.save(totals)
+            self._save()
 
-    def close(self, totals: Totals, finished: bool) -> None:
+    def close(self, finished: bool) -> None:
         """A temporary checkpoint is brought up to date only if the run was long enough to have one."""
-        if (
-            not self.temporary
-            or self.path.exists()
-            or (not finished and time.monotonic() > self._due - SAVE_SECONDS / 2)
-        ):
-            self.save(totals)
+        cut_short_late = not finished and time.monotonic() > self._due - SAVE_SECONDS / 2
+        if not self.temporary or self.path.exists() or cut_short_late:
+            self._save()
 
-    def save(self, totals: Totals) -> None:
-        if not (totals.whole and totals.done.any()):
+    def _save(self) -> None:
+        if not (self._totals and self._totals.whole and self._totals.done.any()):
             return
         began = time.monotonic()
-        arrays = {"linkage": self._tree, "counts": totals.hits, "replicates": totals.defined}
-        arrays |= {"cophenetic": totals.cophenetic, "done": totals.done}
-        for name, extra in totals.extras.items():
-            arrays |= {f"rows/{name}": np.concatenate(extra)} if isinstance(extra, list) else {f"sums/{name}": extra}
+        self._arrays |= self._totals.arrays()
         try:
-            write_archive(self.path, "checkpoint", VERSION, self._header, arrays)
+            write_archive(self.path, "checkpoint", VERSION, {"settings": self.settings}, self._arrays)
         except InputError as error:  # losing the run as well would not help
             warn(f"the checkpoint is not up to date: {error}")
         now = time.monotonic()
         self._due = now + max(SAVE_SECONDS, (now - began) / SAVE_SHARE)
+
+
+def _repeats(job: Job, totals: Totals) -> bool:
+    """Whether one replicate comes out as it did."""
+    scale, replicate = map(int, np.unravel_index(totals.done.argmax(), totals.done.shape))
+    again = job.run(Task(scale, replicate, replicate + 1))
+    return all(
+        np.allclose(score[0], totals[scorer][scale, replicate], 0, 1e-9, equal_nan=True)
+        for scorer, score in zip(job.scorers, again.scores, strict=True)
+        if score is not None and scorer.per_replicate and not scorer.at_scale_one
+    )
 
 
 def as_checkpoint(given: PathLike | Checkpoint | None) -> Checkpoint | None:
@@ -138,7 +141,8 @@ def as_checkpoint(given: PathLike | Checkpoint | None) -> Checkpoint | None:
     raise InputError(f"checkpoint must be the path of a file, not {given!r}")
 
 
-def differences(stored: dict[str, Any], settings: dict[str, Any]) -> list[str]:
+def differences(stored: Mapping[str, object], settings: Mapping[str, object]) -> list[str]:
+    """How two runs' settings differ, in words."""
     found = []
     for name in dict.fromkeys([*settings, *stored]):
         then, now = stored.get(name), settings.get(name)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from pvboot.base.arrays import pair_count
-from pvboot.engine.job import Job
+from pvboot.engine.pipeline import Pipeline
 from pvboot.errors import InputError, warn
 
 CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
@@ -37,31 +36,27 @@ def available() -> float:
         cpus = int(variables["SLURM_CPUS_ON_NODE"]) if per_cpu else 1
         limits.append(cpus * int(variables["SLURM_MEM_PER_CPU" if per_cpu else "SLURM_MEM_PER_NODE"]) * 2**20)
     room = [psutil.virtual_memory().available, *(limit - used.rss for limit in limits if limit > 0)]
-    if hasattr(psutil, "RLIMIT_AS") and (address_space := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+    address_space = process.rlimit(psutil.RLIMIT_AS)[0] if hasattr(psutil, "RLIMIT_AS") else 0
+    if address_space > 0:
         room.append(address_space - used.vms)
     return float(max(min(room), 0))
 
 
-def worker_bytes(job: Job, in_process: bool) -> float:
-    (n, p), pairs = job.table.shape, pair_count(job.table.shape[0])
-    # Lanes keep the pairs' products beside their distances; a plain function makes a copy or two.
-    each = 8 * pairs * (3 if job.width > 1 or not job.releases_gil else 1) + 3 * job.sampler.bytes_per_replicate
-    stays_sparse = job.releases_gil and job.table.density < 0.1
-    return (
-        job.batch_size * each
-        + (0 if stays_sparse else 40 * n * p)
-        + 2000 * n
-        + job.extra_bytes
-        + PROCESS_BYTES * in_process
-    )
+def _worker_bytes(pipeline: Pipeline) -> float:
+    # Lanes keep the pairs' products beside their distances.
+    distances = 8 * pipeline.n_pairs * (3 if pipeline.width > 1 else 1)
+    batch = pipeline.batch_size * (distances + 3 * pipeline.sampler.bytes_per_replicate)
+    steps = pipeline.steps.resampler.step, pipeline.distance, pipeline.steps.linkage.step
+    return batch + sum(step.scratch_bytes(pipeline.view) for step in steps) + 2000 * pipeline.n_objects
 
 
-def workers_that_fit(job: Job, n_workers: int, nboot: int, in_processes: bool) -> int:
+def workers_that_fit(pipeline: Pipeline, n_workers: int, nboot: int, in_processes: bool, scorer_bytes: int) -> int:
     """As many of `n_workers` as there is memory for. Refuses if not even one fits."""
-    pairs, room = pair_count(job.table.shape[0]), available()
+    pairs, room = pipeline.n_pairs, available()
     # Processes map a copy of the observed distances; correlations are copied to be summarised.
-    shared = 8 * pairs * (1 + in_processes) + 26 * nboot * len(job.scales) + RESERVE_BYTES * (pairs > 10**6)
-    each = worker_bytes(job, in_processes)
+    observed = 8 * pairs * (2 if in_processes else 1)
+    shared = observed + 26 * nboot * len(pipeline.scales) + (RESERVE_BYTES if pairs > 10**6 else 0)
+    each = _worker_bytes(pipeline) + scorer_bytes + (PROCESS_BYTES if in_processes else 0)
     fitting = int((room - shared) // each)
     if fitting < 1:
         raise InputError(
@@ -73,8 +68,9 @@ def workers_that_fit(job: Job, n_workers: int, nboot: int, in_processes: bool) -
     return min(fitting, n_workers)
 
 
-def require_room(job: Job, n_ranks: int) -> None:
+def require_room(pipeline: Pipeline, n_ranks: int) -> None:
     """For ranks that are already running on one machine, whose number cannot be lowered."""
-    needed = 8 * pair_count(job.table.shape[0]) + n_ranks * worker_bytes(job, False)
-    if needed > (room := available()):
+    needed = 8 * pipeline.n_pairs + n_ranks * _worker_bytes(pipeline)
+    room = available()
+    if needed > room:
         raise InputError(f"{n_ranks} ranks on one machine need {needed / GB:.2f} GB; {room / GB:.2f} GB is available")

@@ -1,6 +1,5 @@
 """The MPI back end: the master sends the job once to each worker, and workers pull tasks."""
 
-import copy
 import os
 import shutil
 import sys
@@ -8,24 +7,39 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from types import ModuleType
+from typing import TypeVar
 
 import cloudpickle
 import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pvboot.engine import memory
-from pvboot.engine.job import Job, Tally, Task
+from pvboot.base.arrays import Array
+from pvboot.engine.job import Job
+from pvboot.engine.memory import require_room
+from pvboot.engine.tasks import Tally, Task, TaskMap
 from pvboot.errors import PvbootError
 
 MOST_DISTANCE_BYTES_SENT = 16 << 20
 
-_worker: dict[str, Any] = {}
+T = TypeVar("T")
 
 
-def library() -> Any:
+@dataclass
+class _Worker:
+    """What this process was sent, if it is a worker."""
+
+    job: Job | None = None
+    failure: PvbootError | None = None
+
+
+_worker = _Worker()
+
+
+def library() -> ModuleType:
     try:
         from mpi4py import MPI
     except (ImportError, RuntimeError) as error:
@@ -41,7 +55,7 @@ def launched() -> bool:
     return "mpi4py.futures" in sys.orig_argv and "mpi4py.MPI" in sys.modules and library().COMM_WORLD.Get_size() > 1
 
 
-def worker_count(n_jobs: int) -> int:
+def rank_count(n_jobs: int) -> int:
     """Ranks that were launched with the master, else as many as asked for, else as many as there is room for."""
     mpi = library()
     if launched():
@@ -50,7 +64,8 @@ def worker_count(n_jobs: int) -> int:
         raise PvbootError("start several ranks with: mpiexec -n N python -m mpi4py.futures …")
     # Spawning runs mpiexec, and MPICH waits for ever if it is not on the path, as in an inactive environment.
     beside = os.path.dirname(sys.executable)
-    if (own := shutil.which("mpiexec", path=beside)) and own != shutil.which("mpiexec"):
+    own = shutil.which("mpiexec", path=beside)
+    if own and own != shutil.which("mpiexec"):
         os.environ["PATH"] = os.pathsep.join([beside, os.environ.get("PATH", "")])
     if not shutil.which("mpiexec"):
         raise PvbootError("spawning MPI workers needs mpiexec on the PATH")
@@ -62,15 +77,16 @@ def _receive(pickled: bytes) -> None:
     """Each worker's first step. A failure is kept for the first task, as an initializer's message is lost."""
     from mpi4py.futures import get_comm_workers
 
-    _worker.clear()
+    _worker.job = None
     machine = get_comm_workers().Split_type(library().COMM_TYPE_SHARED)
 
-    def together(step: Callable[[], Any]) -> Any:
+    def together(step: Callable[[], T]) -> T:
         """Run a step on all ranks of the machine; if one fails, all do, so that none waits for ever."""
+        failure = None
         try:
-            outcome, failure = step(), None
+            outcome = step()
         except Exception as error:
-            outcome, failure = None, f"{type(error).__name__}: {error}"
+            failure = f"{type(error).__name__}: {error}"
         if failures := [failure for failure in machine.allgather(failure) if failure]:
             raise PvbootError(f"an MPI worker could not start: {failures[0]}")
         return outcome
@@ -78,46 +94,48 @@ def _receive(pickled: bytes) -> None:
     try:
         job = together(lambda: cloudpickle.loads(pickled))
         threadpool_limits(1, user_api="blas")
-        if not hasattr(job, "distances"):
+        if not len(job.observed.distances.values):
             # One rank of each machine works the observed distances out again, and all map that one copy.
             path = machine.bcast(together(lambda: None if machine.rank else _write_distances(job, machine.size)))
             try:
-                job.distances = together(lambda: np.asarray(np.memmap(path, float, "c")))
+                job = _with_distances(job, together(lambda: np.asarray(np.memmap(path, float, "c"))))
             finally:
                 if not machine.rank:
                     os.unlink(path)
-        _worker["job"] = job
+        _worker.job = job
     except PvbootError as error:
-        _worker["failure"] = error
+        _worker.failure = error
     finally:
         machine.Free()
 
 
 def _write_distances(job: Job, n_ranks: int) -> str:
-    memory.require_room(job, n_ranks)
+    require_room(job.pipeline, n_ranks)
     with tempfile.NamedTemporaryFile(prefix="pvboot-", delete=False) as file:
         try:
-            file.write(job.observed_distances().data)
+            file.write(job.pipeline.own_distances().data)
         except BaseException:
             os.unlink(file.name)
             raise
     return file.name
 
 
+def _with_distances(job: Job, values: Array) -> Job:
+    return replace(job, observed=replace(job.observed, distances=replace(job.observed.distances, values=values)))
+
+
 def _run(task: Task) -> Tally:
-    if "failure" in _worker:
-        raise _worker["failure"]
-    tally: Tally = _worker["job"].run(task)
-    return tally
+    if _worker.job is None:
+        raise _worker.failure or PvbootError("an MPI worker was sent no job")
+    return _worker.job.run(task)
 
 
 @contextmanager
-def on_mpi(job: Job, n_workers: int) -> Iterator[Callable[[Iterable[Task]], Iterator[Tally]]]:
+def on_mpi(job: Job, n_workers: int) -> Iterator[TaskMap]:
     from mpi4py.futures import MPIPoolExecutor
 
-    if job.distances.nbytes > MOST_DISTANCE_BYTES_SENT:
-        job = copy.copy(job)
-        del job.distances
+    if job.observed.distances.values.nbytes > MOST_DISTANCE_BYTES_SENT:
+        job = _with_distances(job, np.empty(0))
     # main=False: workers need not run the user's script, as cloudpickle sends its functions by value.
     executor = MPIPoolExecutor(n_workers, _receive, (cloudpickle.dumps(job),), main=False, path=sys.path, use_pkl5=True)
 
@@ -129,7 +147,8 @@ def on_mpi(job: Job, n_workers: int) -> Iterator[Callable[[Iterable[Task]], Iter
             done, running = wait(running, return_when=FIRST_COMPLETED)
             running |= {executor.submit(_run, task) for task in islice(tasks, len(done))}
             for future in sorted(done, key=lambda future: future.exception() is not None):
-                if (error := future.exception()) and not isinstance(error, PvbootError):
+                error = future.exception()
+                if error and not isinstance(error, PvbootError):
                     raise PvbootError(f"an MPI worker failed: {type(error).__name__}: {error}") from error
                 yield future.result()
 

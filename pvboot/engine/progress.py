@@ -5,9 +5,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pvboot.compiled.jit import on_first_compile
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 watched = ContextVar("watched", default=False)
 """Set by a host that shows our standard error although it is no terminal."""
@@ -16,7 +19,7 @@ watched = ContextVar("watched", default=False)
 class Progress:
     def __init__(self, shown: bool) -> None:
         self._shown = shown
-        self._bar: Any = None
+        self._bar: tqdm | None = None
         self._total = self._done = 0
 
     def say(self, message: str) -> None:

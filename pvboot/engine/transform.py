@@ -1,15 +1,18 @@
-"""Keeping only the most frequent features, while frequencies and resampling stay those of the whole object."""
+"""What a distance sees of the table: shares or the values as given, and all features or the most frequent.
+
+Where features are left out, shares and resampling stay those of the whole object.
+"""
 
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from pvboot.base.arrays import Array
-from pvboot.base.options import whole_number
+from pvboot.base.options import require_choice, whole_number
 from pvboot.batches import Batch, CellBatch, LazyBatch, Request
 from pvboot.contracts import Resampler, Sampler
 from pvboot.data.pattern import Pattern
@@ -17,7 +20,7 @@ from pvboot.data.table import Table
 from pvboot.errors import InputError
 
 
-def most_frequent(table: Table, mfw: Any, culling: Any) -> Array:
+def _most_frequent(table: Table, mfw: int | None, culling: float | None) -> Array:
     """The `mfw` features with the largest totals, among those in at least `culling` percent of the objects."""
     if table.first_negative or table.has_missing:
         raise InputError("mfw and culling need counts or frequencies, with none negative or missing")
@@ -32,22 +35,58 @@ def most_frequent(table: Table, mfw: Any, culling: Any) -> Array:
     return np.sort(ranked[: None if mfw is None else whole_number("mfw", mfw)])
 
 
-def bind_selected(
-    resampler: Resampler, table: Table, clades: Sequence[int] | None, kept: Array, relative: bool
-) -> tuple[Table, Sampler]:
-    """The kept features, already transformed, and a sampler whose batches hold only those."""
-    part, features = table.csr[:, kept], [table.features[at] for at in kept]
-    values = part.copy()
-    if relative:
-        values.data /= np.repeat(table.totals, np.diff(part.indptr))
-    seen = Table(values, table.labels, features, metadata=table.metadata)
-    if resampler.draws == "features":
-        return seen, resampler.bind(seen, clades)
-    if resampler.draws == "tokens":  # the other features can then be drawn as one
-        table.require_counts("token")
-        rest = sparse.csr_array((table.totals - part.sum(axis=1))[:, None])
-        table, kept = Table(sparse.hstack([part, rest]), table.labels), np.arange(len(kept))
-    return seen, _Selecting(resampler.bind(table, clades), table, kept, relative)
+@dataclass(frozen=True)
+class Transform:
+    relative: bool = False
+    """Whether each object is divided by its total."""
+    kept: Array | None = None
+    """The features that the distance sees; None for all."""
+
+    @classmethod
+    def choose(cls, table: Table, name: str | None, mfw: int | None, culling: float | None) -> Self:
+        """The transform that the options ask for."""
+        if name is None:
+            name = "relative" if table.holds_counts else "none"
+        require_choice("transform", name, ("relative", "none"))
+        if name == "relative" and table.first_negative:
+            raise InputError(f"relative frequencies need values from 0 up, but {table.first_negative}")
+        keeps_all = mfw is None and not culling
+        return cls(name == "relative", None if keeps_all else _most_frequent(table, mfw, culling))
+
+    @property
+    def name(self) -> str:
+        return "relative" if self.relative else "none"
+
+    @property
+    def left_to_batch(self) -> bool:
+        """Whether a batch is asked to divide. Once features are left out, the dividing has been seen to."""
+        return self.relative and self.kept is None
+
+    def describe(self) -> str:
+        values = "relative frequencies" if self.relative else "values as given"
+        return values if self.kept is None else f"{values} of the {len(self.kept):,} most frequent"
+
+    def view(self, table: Table) -> Table:
+        """The table that the distance is bound to."""
+        if self.relative:
+            table.refuse_empty(table.totals == 0, "its values sum to 0, so it has no relative frequencies")
+        if self.kept is None:
+            return table
+        values = table.csr[:, self.kept]
+        if self.relative:
+            values.data /= np.repeat(table.totals, np.diff(values.indptr))
+        return Table(values, table.labels, [table.features[at] for at in self.kept], metadata=table.metadata)
+
+    def sampler(self, resampler: Resampler, table: Table, view: Table, clades: Sequence[int] | None) -> Sampler:
+        """A sampler whose batches hold only the kept features."""
+        if self.kept is None or resampler.draws == "features":
+            return resampler.bind(view, clades)
+        kept = self.kept
+        if resampler.draws == "tokens" and table.holds_counts:  # the other features can then be drawn as one
+            part = table.csr[:, kept]
+            rest = sparse.csr_array((table.totals - part.sum(axis=1))[:, None])
+            table, kept = Table(sparse.hstack([part, rest]), table.labels), np.arange(len(kept))
+        return _Selecting(resampler.bind(table, clades), table, kept, self.relative)
 
 
 @dataclass

@@ -12,7 +12,8 @@ from pvboot.base.options import require_choice
 from pvboot.painting import BLUE, GREY, RED
 from pvboot.plots.canvas import PLAIN, finish, shifted, simple_axes
 from pvboot.results.cophenetic import Cophenetic
-from pvboot.results.result import MEASURES, Result
+from pvboot.results.record import MEASURES
+from pvboot.results.result import Result
 from pvboot.stats.fit import PVCLUST_RULE, FitRule
 
 SIZE = (700, 450)

@@ -23,9 +23,11 @@ class Clades:
 
     @cached_property
     def tree(self) -> Tree:
+        """The tree's shape: its leaf order, parents and heights."""
         return Tree(self.linkage, self.leaf_heights)
 
     def node(self, edge: int) -> int:
+        """The number that `tree` and SciPy give to an edge's clade."""
         if whole_number("edge", edge) >= len(self.labels):
             raise InputError(f"there is no edge {edge}; they run from 1 to {len(self.labels) - 1}")
         return self.tree.node(int(edge))
@@ -36,11 +38,12 @@ class Clades:
 
     def name_members(self, edge: int, limit: int | None = None) -> str:
         """The first few members of a clade, without listing a huge one. By default, a line's worth."""
-        leaves, limit = self.tree.leaves(self.node(edge)), limit or self._on_a_line
+        leaves, limit = self.tree.leaves(self.node(edge)), limit or self.labels_on_a_line
         first = np.sort(leaves if len(leaves) <= limit else np.partition(leaves, limit)[:limit])
         names = ", ".join(self.labels[leaf] for leaf in first.tolist())
         return names if len(leaves) <= limit else f"{names} and {len(leaves) - limit:,} more"
 
     @cached_property
-    def _on_a_line(self) -> int:
+    def labels_on_a_line(self) -> int:
+        """How many labels of the usual length fit on a line."""
         return int(np.clip(90 // (np.mean(list(map(len, self.labels))) + 2), 2, 8))

@@ -2,44 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
-from pvboot.compiled.jit import kernel
+from pvboot.results.looks import AnnotatedOptions
 from pvboot.trees.newick import newick
 from pvboot.trees.tree import Tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def keep_merges(trees: Array) -> dict[str, Any]:
-    return {"merges": [trees[:, :, :2].astype(np.int32)]}
-
-
-@kernel
-def _clade_hashes(merges: Array, leaves: Array, out: Array) -> None:
-    """A clade's hash is the sum of its leaves' random numbers."""
-    n = len(leaves)
-    for k in range(len(merges)):
-        for merge in range(n - 1):
-            left, right = merges[k, merge, 0], merges[k, merge, 1]
-            out[k, merge] = leaves[left] if left < n else out[k, left - n]
-            out[k, merge] += leaves[right] if right < n else out[k, right - n]
-
-
-def _leaves_below(merges: Array, merge: int) -> list[int]:
-    n, leaves, waiting = len(merges) + 1, [], merges[merge].tolist()
-    while waiting:
-        node = waiting.pop()
-        if node < n:
-            leaves.append(node)
-        else:
-            waiting += merges[node - n].tolist()
-    return sorted(leaves)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,21 +28,6 @@ class Consensus:
     """Of every node but the root."""
     support: Array
     """For each clade, the share of replicates that hold it."""
-
-    @classmethod
-    def of(cls, merges: Array, labels: list[str]) -> Self:
-        n, hashes = len(labels), np.empty(merges.shape[:2], np.uint64)
-        _clade_hashes(merges, np.random.SeedSequence(0).generate_state(n, np.uint64), hashes)
-        _, first, times = np.unique(hashes, return_index=True, return_counts=True)
-        majority = 2 * times > len(merges)
-        members = [_leaves_below(merges[at // (n - 1)], at % (n - 1)) for at in first[majority].tolist()]
-        clades = sorted(
-            zip(members, times[majority].tolist(), strict=True), key=lambda pair: (len(pair[0]), pair[0][0])
-        )
-        parents, top = np.empty(n + len(clades) - 1, np.int64), np.arange(n)
-        for node, (leaves, _) in enumerate(clades, n):
-            parents[top[leaves]], top[leaves] = node, node
-        return cls(labels, parents, np.array([count for _, count in clades]) / len(merges))
 
     @cached_property
     def _binary(self) -> tuple[Tree, Array]:
@@ -102,11 +61,11 @@ class Consensus:
         return [None if clade < 0 else format(self.support[clade], form) for clade in self._binary[1]]
 
     def to_newick(self) -> str:
-        """With the support on each inner node, and no branch lengths."""
+        """The tree as Newick text, with the support on each inner node, and no branch lengths."""
         return newick(self._binary[0], self.labels, self._texts(".4f"), with_lengths=False)
 
-    def plot(self, path: PathLike | None = None, **options: Any) -> "Axes":
-        """Takes `ax`, `title`, `sideways` and `size`."""
+    def plot(self, path: PathLike | None = None, **options: Unpack[AnnotatedOptions]) -> "Axes":
+        """Draw the tree and return its Axes. Takes `ax`, `title`, `sideways` and `size`."""
         from pvboot.plots.annotated import plot_annotated
 
         texts = [text and text.rstrip("%") for text in self._texts(".0%")[:-1]] + [None]

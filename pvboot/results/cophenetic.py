@@ -1,13 +1,16 @@
 """How well the tree, and each replicate's tree, reproduces the observed distances."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
 
+from pvboot.base import defaults
 from pvboot.base.arrays import Array
+from pvboot.base.files import PathLike
 from pvboot.base.options import require_share
+from pvboot.results.looks import CopheneticOptions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cophenetic:
+    """Cophenetic correlations: 1 where a tree's heights mirror the distances exactly."""
+
     original: float
     """Pearson's r between the observed tree's heights and the observed distances."""
     by_scale: Array
@@ -24,6 +29,7 @@ class Cophenetic:
 
     @property
     def drawn(self) -> str:
+        """The word for what the trees were built from."""
         return "shuffles" if self.shuffled else "replicates"
 
     @property
@@ -31,8 +37,11 @@ class Cophenetic:
         """Every defined correlation, scale by scale."""
         return self.by_scale[np.isfinite(self.by_scale)]
 
-    def summary(self, confidence: float = 0.95) -> pd.Series:
-        """The interval's ends are the sorted values at 1-based position round(N·q), as in trueTree."""
+    def summary(self, confidence: float = defaults.CONFIDENCE) -> pd.Series:
+        """The correlations' range, interval, mean and spread, as a Series.
+
+        The interval's ends are the sorted values at 1-based position round(N·q), as in trueTree.
+        """
         require_share("confidence", confidence)
         values = np.sort(self.values)
         count, tail = len(values), (1 - confidence) / 2
@@ -43,7 +52,8 @@ class Cophenetic:
         figures |= {"median": np.median(values), "upper": upper, "max": values[-1], "mean": values.mean()}
         return pd.Series(figures | {"sd": values.std(ddof=1) if count > 1 else np.nan})
 
-    def describe(self, confidence: float = 0.95) -> str:
+    def describe(self, confidence: float = defaults.CONFIDENCE) -> str:
+        """The main figures in one line."""
         figures = self.summary(confidence)
         if not figures["n"]:
             return "Cophenetic correlation: undefined, as all distances or all heights are equal"
@@ -55,8 +65,8 @@ class Cophenetic:
     def __repr__(self) -> str:
         return f"<{self.describe()}>"
 
-    def plot(self, path: Any = None, **options: Any) -> "Axes":
-        """The histogram, with the original marked. Takes `ax`, `confidence`, `title` and `size`."""
+    def plot(self, path: PathLike | None = None, **options: Unpack[CopheneticOptions]) -> "Axes":
+        """Draw the histogram, with the original marked, and return its Axes."""
         from pvboot.plots.diagnostics import plot_cophenetic
 
         return plot_cophenetic(self, path, **options)

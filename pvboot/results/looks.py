@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from pvboot.base.options import ByLabel
 from pvboot.painting import BLUE, GREEN, GREY, INK, RED, Color, ColoringLike, Palette
+from pvboot.stats.fit import FitRule
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -101,3 +102,9 @@ class ReportOptions(ColorOptions, total=False):
     alpha: float
     confidence: float
     title: str | None
+
+
+class FitOptions(FigureOptions, total=False):
+    """What the plot of an edge's curve takes."""
+
+    rule: FitRule

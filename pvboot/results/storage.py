@@ -2,27 +2,31 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 
 from pvboot.base.archive import read_archive, write_archive
 from pvboot.base.files import PathLike
 from pvboot.results.consensus import Consensus
-from pvboot.results.result import Result
+from pvboot.results.cophenetic import Cophenetic
+from pvboot.results.record import Record
+from pvboot.results.settings import Settings
+from pvboot.stats.reliability import Doubt, as_doubts
 
 VERSION = 1
 FILE_NAME = "result.pvboot"
+R = TypeVar("R", bound=Record)
 
 
-def _cells(column: pd.Series) -> list[Any]:
+def _cells(column: pd.Series) -> list[float | str | None]:
     cells = column.astype(object).where(column.notna(), None).tolist()
     return [cell if cell is None or isinstance(cell, int | float) else str(cell) for cell in cells]
 
 
-def save(result: Result, path: PathLike) -> None:
+def write_result(result: Record, path: PathLike) -> None:
     header = {
-        "settings": result.settings,
+        "settings": dict(result.settings),
         "labels": result.labels,
         "made_by_length": result.made_by_length,
         "doubts": list(result.doubts.items()),
@@ -47,34 +51,33 @@ def save(result: Result, path: PathLike) -> None:
     write_archive(path, "result", VERSION, header, arrays)
 
 
-def load(path: PathLike) -> Result:
-    """Read a saved result, or the one in a run's output folder."""
+def read_result(path: PathLike, kind: type[R]) -> R:
     if Path(path).is_dir():
         path = Path(path, FILE_NAME)
     with read_archive(path, "result", VERSION) as (header, arrays):
-        labels, cophenetic = header["labels"], (float(arrays["cophenetic_original"]), arrays["cophenetic"])
+        labels, cophenetic = header["labels"], Cophenetic(float(arrays["cophenetic_original"]), arrays["cophenetic"])
         metadata = pd.DataFrame(header["metadata"], index=labels)
-        result = Result.from_counts(
+        result = kind.from_counts(
             labels,
             arrays["linkage"],
             arrays["counts"],
             arrays["replicates"],
             cophenetic,
-            header["settings"],
+            Settings(**header["settings"]),
             metadata,
             arrays.get("leaf_heights"),
         )
         # The stored figures stand, even if a later release would fit or judge them differently.
         columns = {name.removeprefix("edges/"): array for name, array in arrays.items() if name.startswith("edges/")}
         edges = pd.DataFrame(columns, result.edges.index)
-        doubts = pd.Series(dict(header["doubts"]), edges.index, result.doubts.dtype, "doubt")[~edges["reliable"]]
-        parts: dict[str, Any] = {"edges": edges, "doubts": doubts, "made_by_length": header["made_by_length"]}
+        doubts = as_doubts({edge: Doubt(text) for edge, text in header["doubts"]})
+        result = replace(result, edges=edges, doubts=doubts, made_by_length=header["made_by_length"])
         if "affinity" in arrays:
-            parts["affinity"] = pd.DataFrame(
-                arrays["affinity"], labels, pd.Index(header["affinity_groups"], name="group")
-            )
+            groups = pd.Index(header["affinity_groups"], name="group")
+            result = replace(result, affinity=pd.DataFrame(arrays["affinity"], labels, groups))
         if "wandering" in arrays:
-            parts["wandering"] = pd.Series(arrays["wandering"], labels, name="wandering")
+            result = replace(result, wandering=pd.Series(arrays["wandering"], labels, name="wandering"))
         if "consensus_parents" in arrays:
-            parts["consensus"] = Consensus(labels, arrays["consensus_parents"], arrays["consensus_support"])
-        return replace(result, **parts)
+            consensus = Consensus(labels, arrays["consensus_parents"], arrays["consensus_support"])
+            result = replace(result, consensus=consensus)
+        return result

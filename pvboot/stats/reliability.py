@@ -1,5 +1,8 @@
 """The edges table, and the judgement of which AU values rest on too little."""
 
+from collections.abc import Mapping
+from enum import StrEnum
+
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, ndtr
@@ -13,8 +16,31 @@ HIGH_AU = 0.5
 LARGE_ERROR = 0.05
 
 
-def doubts(fit: Fit, hits: Array, replicates: Array, tree: Tree) -> Array:
-    """For each edge, why its AU cannot be relied on; empty where it can."""
+class Doubt(StrEnum):
+    """Why an edge's AU cannot be relied on. The words are stored with results."""
+
+    SINGLE_OBJECT = "every unrooted tree sets a single object apart"
+    TIE = "the clade is as high as its parent, so a tie made it"
+    INVERTED_TIE = "the clade is higher than its parent and never varied, so a tie made it"
+    RARE = "the clade appeared in under 1% of replicates"
+    LARGE_ERROR = "AU's standard error is large"
+    NO_FIT = "too few scales could be fitted"
+    FEW_SCALES = "AU needs three scales"
+
+    @property
+    def needs_replicates(self) -> bool:
+        """Whether more replicates could settle it."""
+        return self in (Doubt.LARGE_ERROR, Doubt.NO_FIT)
+
+
+def as_doubts(by_edge: Mapping[int, Doubt]) -> pd.Series:
+    """The doubts as results hold them: a Series by edge."""
+    edges = pd.Index(sorted(by_edge), dtype=np.int64, name="edge")
+    return pd.Series([by_edge[edge] for edge in edges], edges, object, "doubt")
+
+
+def doubts(fit: Fit, hits: Array, replicates: Array, tree: Tree) -> pd.Series:
+    """For each edge whose AU cannot be relied on, the first reason."""
     au, total, found = fit.columns["au"], replicates.sum(), hits.sum(axis=1)
     lowest_au = ndtr(fit.columns["c"] - fit.columns["v"] - 2 * fit.se_au_z)
     # Without a fit, AU is 0 or 1. That needs a 95% bound on the share of replicates that say otherwise.
@@ -25,17 +51,16 @@ def doubts(fit: Fit, hits: Array, replicates: Array, tree: Tree) -> Array:
         lengths[tree.children[-1]] = lengths[tree.children[-1]].sum()
     lengths, rounding = lengths[tree.n :], 1e-12 * abs(tree.height).max()
     reasons = {
-        "every unrooted tree sets a single object apart": tree.unrooted & (tree.size[tree.n :] == tree.n - 1),
-        "the clade is as high as its parent, so a tie made it": abs(lengths) <= rounding,
-        "the clade is higher than its parent and never varied, so a tie made it": (lengths < 0) & (found == total),
-        "the clade appeared in under 1% of replicates": (found < RARE * total) & (au >= HIGH_AU),
-        "AU's standard error is large": fit.fitted
-        & ((fit.columns["se_au"] > LARGE_ERROR) | (au - lowest_au > 2 * LARGE_ERROR)),
-        "too few scales could be fitted": ~fit.fitted & ~(most_against <= LARGE_ERROR),
+        Doubt.SINGLE_OBJECT: tree.unrooted & (tree.size[tree.n :] == tree.n - 1),
+        Doubt.TIE: abs(lengths) <= rounding,
+        Doubt.INVERTED_TIE: (lengths < 0) & (found == total),
+        Doubt.RARE: (found < RARE * total) & (au >= HIGH_AU),
+        Doubt.LARGE_ERROR: fit.fitted & ((fit.columns["se_au"] > LARGE_ERROR) | (au - lowest_au > 2 * LARGE_ERROR)),
+        Doubt.NO_FIT: ~fit.fitted & ~(most_against <= LARGE_ERROR),
     }
-    doubt = np.select(list(reasons.values()), list(reasons), "")
-    doubt[-1] = ""  # the root holds every object, whatever was drawn
-    return doubt
+    # The root holds every object, whatever was drawn.
+    edges = {doubt: np.flatnonzero(applies[:-1]) + 1 for doubt, applies in reasons.items()}
+    return as_doubts({edge: doubt for doubt in reversed(edges) for edge in edges[doubt].tolist()})
 
 
 def edge_table(hits: Array, scales: Array, replicates: Array, tree: Tree) -> tuple[pd.DataFrame, pd.Series]:
@@ -49,8 +74,8 @@ def edge_table(hits: Array, scales: Array, replicates: Array, tree: Tree) -> tup
         bp = frequency[:, nearest]
         columns = dict.fromkeys(columns, np.full(len(bp), np.nan))
         columns |= {"bp": bp, "se_bp": np.sqrt(bp * (1 - bp) / replicates[nearest])}
-        doubt = np.full(len(bp), "AU needs three scales")
+        doubt = as_doubts(dict.fromkeys(range(1, tree.n), Doubt.FEW_SCALES))
     index = pd.RangeIndex(1, tree.n, name="edge")
     shape = {"size": tree.size[tree.n :], "height": tree.height[tree.n :]}
-    edges = pd.DataFrame(shape | columns | {"reliable": doubt == ""}, index)
-    return edges, pd.Series(doubt, index, name="doubt")[doubt != ""]
+    edges = pd.DataFrame(shape | columns | {"reliable": ~index.isin(doubt.index)}, index)
+    return edges, doubt

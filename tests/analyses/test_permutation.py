@@ -7,10 +7,10 @@ from scipy.spatial.distance import pdist
 
 import pvboot
 from helpers import MADE, cli, word_counts
-from pvboot.analyses.permutation import PermutationResult
 from pvboot.batches import Request
 from pvboot.compiled.simd import WIDTH
 from pvboot.loading.lifting import resolve_resampler
+from pvboot.results.permutation import PermutationResult
 
 
 @pytest.mark.parametrize("times", [1, 60, 10**7])

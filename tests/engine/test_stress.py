@@ -27,17 +27,27 @@ NO_STRUCTURE = {
 }
 
 
+def undefined_distances(values):
+    """Those that divide by a spread which these shares lack, within an object or over the objects."""
+    shares, found = values / values.sum(axis=1, keepdims=True), set()
+    if not np.ptp(shares, axis=1).all():
+        found |= {"correlation", "abscor"}
+    if not np.ptp(shares, axis=0).any():
+        found.add("cosine-delta")
+    return found
+
+
 @pytest.mark.parametrize("name", NO_STRUCTURE)
 def test_a_table_with_no_structure_supports_nothing(name):
     choices = [{"distance": distance} for distance in DISTANCES] + [{"linkage": linkage} for linkage in LINKAGES]
     for resample in "intra-chunk", "row":
         for choice in choices:
-            try:
-                result = pvboot.bootstrap(NO_STRUCTURE[name], resample=resample, nboot=200, seed=1, **choice)
-            except pvboot.InputError as error:
-                assert "undefined" in str(error)
+            options = {"table": NO_STRUCTURE[name], "resample": resample, "nboot": 200, "seed": 1} | choice
+            if choice.get("distance") in undefined_distances(NO_STRUCTURE[name]):
+                with pytest.raises(pvboot.InputError, match="undefined"):
+                    pvboot.bootstrap(**options)
             else:
-                assert result.pick() == [], (resample, choice)
+                assert pvboot.bootstrap(**options).pick() == [], (resample, choice)
 
 
 @pytest.mark.parametrize("name", NO_STRUCTURE)
@@ -53,12 +63,11 @@ def test_the_command_writes_everything_for_such_a_table(name, tmp_path):
 def test_extreme_magnitudes_give_the_same_counts_or_a_refusal(distance, power):
     values = np.random.default_rng(0).normal(size=(7, 30))
     options = {"resample": "row", "distance": distance, "transform": "none", "nboot": 50, "seed": 1}
-    try:
-        scaled = pvboot.bootstrap(values * 10.0**power, **options)
-    except pvboot.InputError as error:
-        assert abs(power) > 60
-        assert "rescale" in str(error).lower()
+    if abs(power) > 60:
+        with pytest.raises(pvboot.InputError, match="Rescale"):
+            pvboot.bootstrap(values * 10.0**power, **options)
     else:
+        scaled = pvboot.bootstrap(values * 10.0**power, **options)
         plain = pvboot.bootstrap(values, **options)
         assert scaled.counts.equals(plain.counts)
         np.testing.assert_allclose(scaled.cophenetic.values, plain.cophenetic.values, atol=1e-9)

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -22,6 +24,7 @@ def test_a_version_1_result_opens_whole(tmp_path):
         json.loads(zipfile.ZipFile(path).read("header.json"))
         for path in (STORED / "result-1.pvboot", tmp_path / "again")
     ]
+    assert headers[0].pop("settings").items() <= headers[1].pop("settings").items()
     assert headers[0].items() <= headers[1].items()
     result.report(tmp_path / "report.html", color_by="kingdom")
 
@@ -33,3 +36,10 @@ def test_a_version_1_checkpoint_resumes(tmp_path):
     unbroken = pvboot.bootstrap(table, **options)
     assert resumed.counts.equals(unbroken.counts)
     assert resumed.affinity.equals(unbroken.affinity)
+    assert resumed.wandering.equals(unbroken.wandering)
+    assert resumed.consensus.clades == unbroken.consensus.clades
+
+
+def test_loading_needs_no_numba():
+    code = "import sys, pvboot; print(pvboot.load(sys.argv[1])); assert 'numba' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, STORED / "result-1.pvboot"], check=True, capture_output=True)

@@ -1,0 +1,160 @@
+"""From a request to trees: resample → distance → adjust → linkage."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from pvboot.base.arrays import Array, Workspace, pair_count
+from pvboot.batches import Batch, Request, WeightBatch
+from pvboot.compiled.simd import WIDTH
+from pvboot.contracts import Builder, Distance, Linkage, Resampler, Sampler
+from pvboot.data.table import Table
+from pvboot.engine.tasks import Task
+from pvboot.engine.transform import Transform
+from pvboot.errors import PluginError
+from pvboot.loading.lifting import Named, blame, checked
+
+BATCH_BYTES = 8 << 20  # about what stays in a core's share of the cache
+GROUP_BYTES = 256 << 20  # above this for a group of lanes, replicates go one at a time
+MAX_BATCH = 2048
+
+Adjustment: TypeAlias = Callable[[Request, Array], Array]
+"""The step between distance and linkage. It may overwrite the distances `[replicate, pair]` that it is given."""
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The three plugins of a run."""
+
+    resampler: Named[Resampler]
+    distance: Named[Distance]
+    linkage: Named[Linkage | Builder]
+
+    @property
+    def release_gil(self) -> bool:
+        return all(named.step.releases_gil for named in (self.resampler, self.distance, self.linkage))
+
+    def describe(self) -> str:
+        return f"{self.resampler.name} resampling, {self.distance.name} distance, {self.linkage.name} linkage"
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """The steps, bound to one table."""
+
+    table: Table
+    """As it was given."""
+    transform: Transform
+    view: Table
+    """What the distance sees of it."""
+    steps: Steps
+    sampler: Sampler
+    distance: Distance
+    clades: list[int] | None
+    scales: list[float]
+    seed: int
+    batch_size: int
+    adjust: Adjustment | None = None
+
+    @classmethod
+    def bind(
+        cls,
+        table: Table,
+        steps: Steps,
+        transform: Transform,
+        *,
+        scales: Sequence[float],
+        seed: int,
+        clades: list[int] | None = None,
+        batch_size: int | None = None,
+    ) -> Self:
+        """Do the work that all replicates share. The scales become those that the resampler can draw."""
+        view = transform.view(table)
+        with blame(steps.resampler.title):
+            sampler = transform.sampler(steps.resampler.step, table, view, clades)
+        with blame(steps.distance.title):
+            distance = steps.distance.step.bind(view)
+        effective = [scale for scale in dict.fromkeys(map(sampler.effective_scale, scales)) if scale > 0]
+        batch_size = batch_size or _batch_size(sampler, table.shape[0])
+        return cls(table, transform, view, steps, sampler, distance, clades, effective or [1.0], seed, batch_size)
+
+    @property
+    def n_objects(self) -> int:
+        return self.table.shape[0]
+
+    @property
+    def n_pairs(self) -> int:
+        return pair_count(self.n_objects)
+
+    @property
+    def width(self) -> int:
+        """The lanes of a group."""
+        return WIDTH if self.batch_size >= WIDTH else 1
+
+    def describe(self) -> str:
+        return f"{self.table.describe()}, {self.transform.describe()}, {self.steps.describe()}"
+
+    def draw(self, task: Task, start: int, workspace: Workspace) -> Batch:
+        """The batch of the task that begins with replicate `start`."""
+        request = Request(
+            seed=self.seed if task.seed is None else task.seed,
+            scale_index=task.scale_index,
+            scale=self.scales[task.scale_index],
+            start=start,
+            size=min(self.batch_size, task.stop - start),
+            width=self.width,
+            relative=self.transform.left_to_batch,
+            workspace=workspace,
+            stream=task.stream,
+        )
+        title = self.steps.resampler.title
+        with blame(title):
+            batch = self.sampler.draw(request)
+        if not isinstance(batch, Batch):
+            raise PluginError(f"{title} returned a {type(batch).__name__}, not a Batch")
+        return batch
+
+    def measure(self, batch: Batch) -> Array:
+        """Distances `[replicate, pair]`, adjusted."""
+        title = self.steps.distance.title
+        with blame(title):
+            distances = self.distance.measure(batch)
+        distances = checked(distances, (len(batch), self.n_pairs), title, "distances")
+        return distances if self.adjust is None else self.adjust(batch.request, distances)
+
+    def grow(self, batch: Batch, distances: Array | None = None) -> Array:
+        """Linkage matrices `[replicate, merge, column]`. `distances`, if already measured, are overwritten."""
+        step, title = self.steps.linkage.step, self.steps.linkage.title
+        with blame(title):
+            if isinstance(step, Builder):
+                trees = step.build(batch)
+            else:
+                trees = step.link(self.measure(batch) if distances is None else distances)
+        return checked(trees, (len(batch), self.n_objects - 1, step.columns), title, "linkage matrices")
+
+    def own_distances(self) -> Array:
+        """The condensed distances of the table itself."""
+        title = self.steps.distance.title
+        with blame(title):
+            distances = self.distance.observe(self._itself())
+        return checked(distances, (self.n_pairs,), title, "condensed distances")
+
+    def own_tree(self, distances: Array) -> Array:
+        """The linkage matrix of the table itself, whose distances these are."""
+        step, title = self.steps.linkage.step, self.steps.linkage.title
+        with blame(title):
+            tree = step(self._itself().replicate(0) if isinstance(step, Builder) else distances)
+        return checked(tree, (self.n_objects - 1, step.columns), title, "a SciPy linkage matrix")
+
+    def _itself(self) -> Batch:
+        each_once = np.ones((1, self.view.shape[1], 1))
+        return WeightBatch(Request(relative=self.transform.left_to_batch), self.view, each_once)
+
+
+def _batch_size(sampler: Sampler, n_objects: int) -> int:
+    each = sampler.bytes_per_replicate + 16 * pair_count(n_objects)
+    if each * WIDTH > GROUP_BYTES:
+        return 1
+    return max(1, min(BATCH_BYTES // each, MAX_BATCH) // WIDTH) * WIDTH
