@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -17,10 +19,11 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 from common import gram_euclidean
+from pvboot.analyses.method import Method
 from pvboot.base.arrays import Workspace
+from pvboot.engine import Observed, Pipeline
 from pvboot.engine.backends import one_blas_thread
-from pvboot.engine.job import Job, Task
-from pvboot.engine.method import Setup
+from pvboot.engine.tasks import Task
 from pvboot.loading.registry import installed
 from shapes import SHAPES
 
@@ -87,32 +90,35 @@ def built_in(kind: str) -> list[str]:
 
 
 def our_stages(table, resamplers: list[str]) -> dict:
-    def job_for(resample="row", **options) -> Job:
+    def first_batch(resample="row", **options) -> tuple[Pipeline, Callable]:
         clades = np.arange(table.shape[0]) % 4 if resample == "intra-clade" else None
-        return Setup(table, resample=resample, clades=clades, scales=[1], **options).job(Job)
+        pipeline = Method(resample=resample, clades=clades, scales=[1], **options).pipeline(table)
+        return pipeline, partial(pipeline.draw, Task(0, 0, pipeline.batch_size), 0, Workspace())
+
+    def link_and_score(pipeline, observed, batch, distances, spare):
+        np.copyto(spare, distances)
+        trees = pipeline.grow(batch, spare)
+        observed.count(trees)
+        observed.distances.correlate(trees)
+
+    def each(pipeline, call) -> float:
+        call()
+        return seconds(call) / pipeline.batch_size
 
     times = {}
     for resample in resamplers:
-        job = job_for(resample)
-        task, workspace = Task(0, 0, job.batch_size), Workspace()
-        batch = job.draw(task, 0, workspace)
-        times["draw", resample] = seconds(lambda: job.draw(task, 0, workspace)) / len(task)  # noqa: B023
+        times["draw", resample] = each(*first_batch(resample))
         for distance in built_in("distance"):
             is_composition = distance in ("hellinger", "jensen-shannon", "bray-curtis")
             if not (is_composition and table.first_negative) and not (distance == "order" and table.shape[0] > 1000):
-                step, batch = installed().find("distance", distance).implementation, job.draw(task, 0, Workspace())
-                step.measure(batch)
-                times["distance", resample, distance] = seconds(lambda: step.measure(batch)) / len(task)  # noqa: B023
+                pipeline, draw = first_batch(resample, distance=distance)
+                times["distance", resample, distance] = each(pipeline, partial(pipeline.measure, draw()))
     for linkage in built_in("linkage"):
-        job = job_for(linkage=linkage)
-        job.observe()
-        task = Task(0, 0, job.batch_size)
-        batch = job.draw(task, 0, Workspace())
-        distances, spare = job.measure(batch).copy(), np.empty((len(task), len(job.distances)))
-        # The job's own loop, with the first two stages replaced by a copy.
-        job.draw, job.measure = lambda *_, b=batch: b, lambda _, d=distances, s=spare: (np.copyto(s, d), s)[1]
-        job.run(task)
-        times["linkage", linkage] = seconds(lambda: job.run(task)) / len(task)  # noqa: B023
+        pipeline, draw = first_batch(linkage=linkage)
+        batch = draw()
+        distances = pipeline.measure(batch).copy()
+        call = partial(link_and_score, pipeline, Observed.of(pipeline), batch, distances, distances.copy())
+        times["linkage", linkage] = each(pipeline, call)
     return times
 
 

@@ -1,7 +1,7 @@
 """AU and BP support for the clades of a hierarchical clustering, by multiscale bootstrap."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pvboot.errors import InputError, PluginError, PvbootError, PvbootWarning
 from pvboot.hookspecs import hookimpl
