@@ -22,15 +22,17 @@ class PvbootWarning(UserWarning):
 
 
 def warn(message: str) -> None:
+    """Issue a PvbootWarning."""
     warnings.warn(message, PvbootWarning, stacklevel=3)
 
 
 def listing(items: Iterable[object], limit: int = 5, *, quote: bool = True) -> str:
-    """The first few items, for a message."""
+    """Returns the first few items as text, for a message."""
     names = [repr(str(item)) if quote else str(item) for item in items]
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
 
 
 def file_problem(action: str, path: str | os.PathLike[str], error: OSError) -> InputError:
+    """Returns the error to raise when a file operation fails; `action` is a verb such as "read"."""
     return InputError(f"cannot {action} {os.fspath(path)}: {error.strerror or error}")

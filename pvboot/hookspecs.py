@@ -4,34 +4,40 @@ A hook is called when a name of its kind is looked up or listed, so import heavy
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import pluggy
+
+if TYPE_CHECKING:
+    import click
+
+Offered: TypeAlias = Mapping[str, object]
+"""Implementations by name. Each is checked against its contract when it is chosen."""
 
 hookspec = pluggy.HookspecMarker("pvboot")
 hookimpl = pluggy.HookimplMarker("pvboot")
 
 
 @hookspec
-def pvboot_resamplers() -> Mapping[str, Any] | None:
-    """Functions `(values, scale, rng) -> values`, or `pvboot.contracts.Resampler` objects."""
+def pvboot_resamplers() -> Offered | None:
+    """Returns functions `(values, scale, rng) -> values`, or `pvboot.contracts.Resampler` objects."""
 
 
 @hookspec
-def pvboot_distances() -> Mapping[str, Any] | None:
-    """Functions `(values) -> condensed distances`, or `pvboot.contracts.Distance` objects."""
+def pvboot_distances() -> Offered | None:
+    """Returns functions `(values) -> condensed distances`, or `pvboot.contracts.Distance` objects."""
 
 
 @hookspec
-def pvboot_linkages() -> Mapping[str, Any] | None:
-    """Functions `(condensed) -> SciPy linkage matrix`, or `pvboot.contracts.Linkage` objects."""
+def pvboot_linkages() -> Offered | None:
+    """Returns functions `(condensed) -> SciPy linkage matrix`, or `pvboot.contracts.Linkage` or `Builder` objects."""
 
 
 @hookspec
-def pvboot_colorings() -> Mapping[str, Any] | None:
-    """Functions `(labels, metadata) -> one colour a leaf`."""
+def pvboot_colorings() -> Offered | None:
+    """Returns functions `(labels, metadata) -> one colour a leaf`."""
 
 
 @hookspec
-def pvboot_commands() -> Mapping[str, Any] | None:
-    """`click.Command` objects. Called when the command line asks for help or for an unknown command."""
+def pvboot_commands() -> "Mapping[str, click.Command] | None":
+    """Returns `click.Command` objects. Called when the command line asks for help or for an unknown command."""

@@ -46,7 +46,7 @@ class Painting(Sequence[Color]):
         return self.colors[index]
 
     def of_nodes(self, tree: Tree) -> tuple[Array, Array]:
-        """Each node's colour, and whether its leaves agree."""
+        """Returns each node's colour, and whether its leaves agree."""
         colors, pure = list(self.colors), [True] * tree.n
         for left, right in tree.children.tolist():
             pure.append(pure[left] and pure[right] and colors[left] == colors[right])
@@ -66,7 +66,8 @@ class ColumnColoring:
 
     @property
     def help(self) -> str | None:
+        """The function's docstring, which `pvboot plugins` lists."""
         return self.function.__doc__
 
-    def __call__(self, labels: list[str], metadata: pd.DataFrame, **options: object) -> Painting:
+    def __call__(self, labels: list[str], metadata: pd.DataFrame, **options: str | Palette | None) -> Painting:
         return self.function(labels, metadata, **options)

@@ -1,7 +1,7 @@
 """trueTree and pvclust under R's names, with R's numbers for R's seeds."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pvboot_compat.bridge import from_r, r_pvclust, to_r
@@ -42,7 +42,7 @@ _NAMES_IN = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     for module, names in _NAMES_IN.items():
         if name in names:
             return getattr(import_module(f"pvboot_compat.{module}"), name)

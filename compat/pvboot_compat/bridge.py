@@ -1,17 +1,23 @@
 """R itself, through rpy2: running its pvclust, and handing results across in both directions."""
 
 from functools import cache
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from pvboot.data.table import TableLike
 from pvboot.errors import InputError, PvbootError, warn
 from pvboot.results.result import Result
 from pvboot_compat import rds
 from pvboot_compat.names import dotted
 from pvboot_compat.pvclust_api import columns_as_objects
 from pvboot_compat.results import FLAVOURS, RList, from_result, to_result
+
+if TYPE_CHECKING:
+    from rpy2.rinterface import Sexp, SexpVector
+    from rpy2.robjects import ListVector
 
 INSTALL = (
     "Install R with its pvclust package (on Debian: apt install r-base-dev r-cran-pvclust), "
@@ -28,7 +34,7 @@ CALL = """function(name, arguments) {
 
 
 @cache
-def _r() -> Any:
+def _r() -> ModuleType:
     """rpy2's low-level interface, which does not depend on the user's conversion rules."""
     try:
         from rpy2 import rinterface, robjects  # noqa: F401 (importing robjects starts R)
@@ -38,25 +44,28 @@ def _r() -> Any:
 
 
 def require_pvclust() -> None:
+    """Raise PvbootError, saying what to install, unless R and its pvclust package can be reached."""
     if not _r().evalr('requireNamespace("pvclust", quietly = TRUE)')[0]:
         raise PvbootError(f"R lacks the pvclust package. {INSTALL}")
 
 
-def _send(value: Any) -> Any:
+def _send(value: rds.Value) -> "SexpVector":
     return _r().baseenv["unserialize"](_r().ByteSexpVector(rds.serialize(value)))
 
 
-def _attribute(value: Any, name: str) -> Any:
+def _attribute(value: "Sexp", name: str) -> Any:
     return _receive(value.do_slot(name)) if name in value.list_attrs() else None
 
 
 def _receive(value: Any) -> Any:
+    """An R object's Python counterpart. Only its `typeof`, at run time, tells the type of either."""
     kinds, r = _r().RTYPES, _r()
     if value.typeof == kinds.STRSXP:
         return [None if item is r.NA_Character else str(item) for item in value]
     if value.typeof in (kinds.REALSXP, kinds.INTSXP, kinds.LGLSXP):
         array, shape = np.array(list(value)), _attribute(value, "dim")
-        if levels := _attribute(value, "levels"):
+        levels = _attribute(value, "levels")
+        if levels:
             return [levels[code - 1] if code > 0 else None for code in array]
         return array if shape is None else array.reshape(shape, order="F")
     if value.typeof != kinds.VECSXP:
@@ -69,7 +78,7 @@ def _receive(value: Any) -> Any:
     return RList(classes[0] if classes else None, **dict(zip(names, items, strict=True)))
 
 
-def _parts(value: Any) -> RList:
+def _parts(value: "SexpVector") -> RList:
     x = _receive(value) if hasattr(value, "typeof") else None
     if not (isinstance(x, RList) and x.r_class in FLAVOURS):
         raise InputError("expected an R object of class pvclust or trueTree")
@@ -78,22 +87,22 @@ def _parts(value: Any) -> RList:
     return x
 
 
-def to_r(result: Result | RList) -> Any:
-    """An R object of class pvclust (or trueTree, for trueTree's results), for rpy2."""
+def to_r(result: Result | RList) -> "ListVector":
+    """Returns an R object of class pvclust (or trueTree, for trueTree's results), for rpy2."""
     _r()
     from rpy2.robjects import ListVector
 
     return ListVector(_send(from_result(result) if isinstance(result, Result) else result))
 
 
-def from_r(value: Any) -> Result:
-    """An R result of class pvclust or trueTree as a `pvboot.Result`, with R's figures."""
+def from_r(value: "SexpVector") -> Result:
+    """Returns an R result of class pvclust or trueTree as a `pvboot.Result`, with R's figures."""
     return to_result(_parts(value))
 
 
 @dotted
-def r_pvclust(data: Any, **arguments: Any) -> Result:
-    """Run R's own pvclust on the columns of `data`. The arguments are R's."""
+def r_pvclust(data: TableLike, **arguments: rds.Value) -> Result:
+    """Run R's own pvclust on the columns of `data`, with R's arguments. Returns a `pvboot.Result` of its figures."""
     require_pvclust()
     table = columns_as_objects(data)
     matrix = rds.Vector(table.dense.T, {"dim": np.array(table.shape[::-1]), "dimnames": [None, table.labels]})

@@ -1,10 +1,10 @@
 """`pvboot check` and `pvboot r-shim`."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +12,9 @@ from pvboot import hookimpl
 from pvboot.base.files import replacing, write_text
 from pvboot.cli import flags
 from pvboot.cli.folder import claim
+
+if TYPE_CHECKING:
+    from pvboot.data.table import Table
 
 
 @click.command()
@@ -25,7 +28,18 @@ from pvboot.cli.folder import claim
 @flags.flag("--nboot", type=int, default=1000, help="Replicates at each scale, on each side.")
 @flags.flag("--seed", type=int, default=1, help="For both sides.")
 @flags.flag("--level", type=flags.SHARE, default=0.001, help="The chance of a false alarm.")
-def check(table: Any, **options: Any) -> None:
+def check(
+    table: Callable[[], "Table"],
+    method_dist: str,
+    method_hclust: str,
+    use_cor: str,
+    distance: str | None,
+    linkage: str | None,
+    resample: str,
+    nboot: int,
+    seed: int,
+    level: float,
+) -> None:
     """Compare pvboot with R's pvclust on TABLE, edge by edge.
 
     The exit status is 0 only if they agree.
@@ -34,13 +48,24 @@ def check(table: Any, **options: Any) -> None:
 
     data = table()
     click.echo(f"{data.describe()}. Running R's pvclust, which takes by far the longest.")
-    outcome = check_against_pvclust(data, **options)
+    outcome = check_against_pvclust(
+        data,
+        method_dist=method_dist,
+        method_hclust=method_hclust,
+        use_cor=use_cor,
+        distance=distance,
+        linkage=linkage,
+        resample=resample,
+        nboot=nboot,
+        seed=seed,
+        level=level,
+    )
     click.echo(repr(outcome))
     sys.exit(0 if outcome.agrees else 1)
 
 
 def r_string(text: str) -> str:
-    """An R literal in plain ASCII."""
+    """Returns an R literal in plain ASCII."""
     escaped = (c if c.isascii() and (c.isalnum() or c in "/._- :") else f"\\U{{{ord(c):x}}}" for c in text)
     return f'"{"".join(escaped)}"'
 
@@ -62,5 +87,6 @@ def r_shim(folder: Path, force: bool) -> None:
 
 
 @hookimpl
-def pvboot_commands() -> Mapping[str, Any]:
+def pvboot_commands() -> Mapping[str, click.Command]:
+    """Returns this package's commands by name."""
     return {"check": check, "r-shim": r_shim}

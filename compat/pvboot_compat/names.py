@@ -3,13 +3,15 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import ParamSpec, TypeVar
 
+from pvboot.contracts import Builder, Distance, Linkage
 from pvboot.errors import InputError
 from pvboot.loading.lifting import Named, resolve_distance, resolve_linkage
 from pvboot.loading.registry import installed
 
-F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+R = TypeVar("R")
 
 COR_DISTANCES = ("correlation", "abscor", "uncentered")
 DIST_METHODS = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
@@ -26,27 +28,28 @@ RESERVED = re.compile(
 )
 
 
-def dotted(function: F) -> F:
-    """Let a function take R's dotted spelling of its arguments too."""
+def dotted(function: Callable[P, R]) -> Callable[P, R]:
+    """Returns a function that takes R's dotted spelling of its arguments too."""
 
     @functools.wraps(function)
-    def call(*arguments: Any, **named: Any) -> Any:
+    def call(*arguments: P.args, **named: P.kwargs) -> R:
         spelt = {name.replace(".", "_"): value for name, value in named.items()}
         if len(spelt) < len(named):
             raise TypeError(f"{function.__name__}() got one argument under two spellings")
-        return function(*arguments, **spelt)
+        return function(*arguments, **spelt)  # type: ignore[arg-type]
 
-    return call  # type: ignore[return-value]
+    return call
 
 
-def matching(given: Any, choices: Sequence[str]) -> list[str]:
-    """R's pmatch: the exact name, else those that it begins."""
+def matching(given: str, choices: Sequence[str]) -> list[str]:
+    """As R's pmatch: returns the exact name, else those that it begins."""
     if given in choices:
         return [given]
     return [choice for choice in choices if isinstance(given, str) and given and choice.startswith(given)]
 
 
-def match(what: str, given: Any, choices: Sequence[str], plugin_kind: str | None = None) -> str:
+def match(what: str, given: str, choices: Sequence[str], plugin_kind: str | None = None) -> str:
+    """Returns the one choice that `given` abbreviates, or `given` if it names a plugin of `plugin_kind`."""
     found = matching(given, choices)
     if len(found) == 1:
         return found[0]
@@ -57,13 +60,12 @@ def match(what: str, given: Any, choices: Sequence[str], plugin_kind: str | None
     raise InputError(f"{what} must be one of {', '.join(choices)}, or the start of one, not {given!r}")
 
 
-def r_distance(method: Any, use_cor: Any, has_missing: bool) -> Named[Any]:
-    """The distance that pvclust would take `method` for. Other plugins' names work in full."""
+def r_distance(method: str, use_cor: str, has_missing: bool) -> Named[Distance]:
+    """Returns the distance that pvclust would take `method` for. Other plugins' names work in full."""
     if matching(method, ["euclidian"]):
         method = "euclidean"
-    name = (
-        matching(method, COR_DISTANCES) or [match("the distance", method, DIST_METHODS + COR_DISTANCES, "distance")]
-    )[0]
+    correlations = matching(method, COR_DISTANCES)  # pvclust tries these first, so "c" is not ambiguous
+    name = correlations[0] if correlations else match("the distance", method, DIST_METHODS + COR_DISTANCES, "distance")
     option = ""
     if name in ("correlation", "abscor"):
         use = match("use.cor", use_cor, list(USES))
@@ -74,13 +76,14 @@ def r_distance(method: Any, use_cor: Any, has_missing: bool) -> Named[Any]:
     return Named(named.step, name, f"distance {name!r}")
 
 
-def r_linkage(method: Any) -> Named[Any]:
+def r_linkage(method: str) -> Named[Linkage | Builder]:
+    """Returns the linkage that hclust would take `method` for. Other plugins' names work in full."""
     name = "ward.D" if method == "ward" else match("the clustering method", method, LINKAGES, "linkage")
     return Named(resolve_linkage(f"builtin/{name}" if name in LINKAGES else name).step, name, f"linkage {name!r}")
 
 
 def make_names(names: list[str]) -> list[str]:
-    """R's make.names(names, unique=TRUE), which read.table applies to a header."""
+    """Returns R's make.names(names, unique=TRUE), which read.table applies to a header."""
     valid = []
     for name in names:
         if name.isascii() and name.isalnum() and name[0].isalpha() and not RESERVED.fullmatch(name):

@@ -4,12 +4,14 @@ The format is version 2 of "Serialization Formats" in the R Internals manual.
 """
 
 import struct
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from pvboot.base.arrays import Array
 from pvboot_compat.results import Distances, Numbers, RList
 
 SYMBOL, PAIR, TEXT, LOGICAL, INTEGER, REAL, STRINGS, LIST, NULL = 1, 2, 9, 10, 13, 14, 16, 19, 254
@@ -21,11 +23,18 @@ NA_REAL = 0x7FF00000000007A2
 class Vector:
     """A list or an array, with R attributes."""
 
-    items: Any
-    attributes: dict[str, Any] = field(default_factory=dict)
+    items: "Array | list[Value]"
+    attributes: "Mapping[str, Value]" = field(default_factory=dict)
 
 
-def serialize(value: Any) -> bytes:
+Value: TypeAlias = (
+    Vector | Distances | pd.DataFrame | Array | Mapping[str, "Value"] | Sequence["Value"] | str | float | None
+)
+"""What has a counterpart in R."""
+
+
+def serialize(value: Value) -> bytes:
+    """Returns the bytes of an uncompressed .rds file that holds `value`."""
     parts = [b"X\n", _integers(2, 0x040000, 0x020300)]
     _write(value, parts)
     return b"".join(parts)
@@ -35,14 +44,14 @@ def _integers(*values: int) -> bytes:
     return struct.pack(f">{len(values)}i", *values)
 
 
-def _text(text: Any) -> bytes:
+def _text(text: str | None) -> bytes:
     if pd.isna(text):
         return _integers(TEXT, -1)
     data = str(text).encode()
     return _integers(TEXT | (IS_ASCII if data.isascii() else IS_UTF8), len(data)) + data
 
 
-def _as_vector(value: Any) -> Vector:
+def _as_vector(value: Value) -> Vector:
     if isinstance(value, Vector):
         return value
     if isinstance(value, Numbers):
@@ -55,14 +64,16 @@ def _as_vector(value: Any) -> Vector:
             parts["version"] = Vector([np.array(parts["version"])], {"class": ["package_version", "numeric_version"]})
         if "seed" in parts:
             parts["seed"] = np.array(parts["seed"], float)
-        r_class = value.r_class if isinstance(value, RList) else None
-        return Vector(list(parts.values()), {"names": list(parts)} | ({"class": r_class} if r_class else {}))
+        attributes: dict[str, Value] = {"names": list(parts)}
+        if isinstance(value, RList) and value.r_class:
+            attributes["class"] = value.r_class
+        return Vector(list(parts.values()), attributes)
     if isinstance(value, pd.DataFrame):
         rows = np.arange(1, len(value) + 1) if isinstance(value.index, pd.RangeIndex) else list(map(str, value.index))
         columns = [column.to_numpy() for _, column in value.items()]
         return Vector(columns, {"names": list(map(str, value.columns)), "class": "data.frame", "row.names": rows})
     if isinstance(value, Distances):
-        shape = {"Size": value.size, "Labels": value.labels, "Diag": False, "Upper": False}
+        shape: dict[str, Value] = {"Size": value.size, "Labels": value.labels, "Diag": False, "Upper": False}
         return Vector(value.values, shape | {"method": value.method, "class": "dist"})
     if isinstance(value, list) and not (value and all(isinstance(item, str) for item in value)):
         return Vector(value)
@@ -70,12 +81,14 @@ def _as_vector(value: Any) -> Vector:
     return Vector(array, {"dim": np.array(array.shape)} if array.ndim > 1 else {})
 
 
-def _write(value: Any, parts: list[bytes]) -> None:
+def _write(value: Value, parts: list[bytes]) -> None:
     if value is None:
         parts.append(_integers(NULL))
         return
     vector = _as_vector(value)
-    flags = HAS_ATTRIBUTES * bool(vector.attributes) | IS_OBJECT * ("class" in vector.attributes)
+    flags = HAS_ATTRIBUTES if vector.attributes else 0
+    if "class" in vector.attributes:
+        flags |= IS_OBJECT
     if isinstance(vector.items, list):
         parts.append(_integers(LIST | flags, len(vector.items)))
         for item in vector.items:

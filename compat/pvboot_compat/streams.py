@@ -38,12 +38,12 @@ def _scrambled(seed: int, count: int, below: int = 2**32) -> list[int]:
 
 
 def mersenne_twister(seed: int) -> Stream:
-    """The stream after `set.seed(seed)`. The first word would be the position, which R resets."""
+    """Returns the stream after `set.seed(seed)`. The first word would be the position, which R resets."""
     return _stream(_scrambled(seed, BLOCK + 1)[1:])
 
 
 def lecuyer_streams(seed: int, count: int) -> list[Stream]:
-    """The workers' streams after `clusterSetRNGStream(cluster, seed)` (L'Ecuyer, Simard, Chen and Kelton, 2002)."""
+    """Returns the workers' streams after `clusterSetRNGStream(cluster, seed)` (L'Ecuyer and others, 2002)."""
     jumps = []
     for step, modulus in zip(STEPS, (M1, M2), strict=True):
         matrix = np.array(step, object)
@@ -88,7 +88,7 @@ def _refill(words: Array, uniforms: Array) -> None:
 
 @helper
 def next_uniform(stream: Stream, used: int) -> tuple[float, int]:
-    """The next uniform and the new count. Callers carry the count, and store it when they are done."""
+    """Returns the next uniform and the new count. Callers carry the count, and store it when they are done."""
     if used == BLOCK:
         _refill(stream.words, stream.uniforms)
         used = 0

@@ -115,6 +115,7 @@ def _by_btpe(stream: Stream, used: int, n: int, p: float) -> tuple[int, int]:
 
 @helper
 def binomial(stream: Stream, used: int, n: int, p: float) -> tuple[int, int]:
+    """Returns R's `rbinom(1, n, p)`, and the new count of used uniforms."""
     if n == 0 or p >= 1:
         return n, used
     lesser = min(p, 1 - p)
@@ -126,7 +127,7 @@ def binomial(stream: Stream, used: int, n: int, p: float) -> tuple[int, int]:
 
 
 def conditional_chances(weights: Array, ends_the_row: bool) -> Array:
-    """For the non-zero weights of a multinomial, each one's chance given that the earlier ones were missed.
+    """Returns, for each non-zero weight of a multinomial, its chance given that the earlier ones were missed.
 
     R sums in order, in long double for the remaining mass. The row's very last category takes what is left.
     """
@@ -134,7 +135,8 @@ def conditional_chances(weights: Array, ends_the_row: bool) -> Array:
     wide = shares.astype(np.longdouble)
     remaining = np.subtract.accumulate(np.concatenate([np.cumsum(wide)[-1:], wide[:-1]]))
     chances = (wide / remaining).astype(float)
-    chances[-1] = 1 if ends_the_row else chances[-1]
+    if ends_the_row:
+        chances[-1] = 1
     return chances
 
 

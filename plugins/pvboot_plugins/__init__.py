@@ -1,34 +1,42 @@
 """The built-in plugins. They reach the core through the entry point, as anyone else's do."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pvboot import hookimpl
 
+if TYPE_CHECKING:
+    from pvboot.contracts import Distance, Linkage, Resampler
+    from pvboot.painting import Coloring
+
 
 @hookimpl
-def pvboot_resamplers() -> Mapping[str, Any]:
+def pvboot_resamplers() -> Mapping[str, "Resampler"]:
+    """Returns the built-in resamplers by name."""
     from pvboot_plugins.resamplers import RESAMPLERS
 
     return RESAMPLERS
 
 
 @hookimpl
-def pvboot_distances() -> Mapping[str, Any]:
+def pvboot_distances() -> Mapping[str, "Distance"]:
+    """Returns the built-in distances by name."""
     from pvboot_plugins.distances import DISTANCES
 
     return DISTANCES
 
 
 @hookimpl
-def pvboot_linkages() -> Mapping[str, Any]:
+def pvboot_linkages() -> Mapping[str, "Linkage"]:
+    """Returns the built-in linkages by name."""
     from pvboot_plugins.linkages import LINKAGES
 
     return LINKAGES
 
 
 @hookimpl
-def pvboot_colorings() -> Mapping[str, Any]:
+def pvboot_colorings() -> Mapping[str, "Coloring"]:
+    """Returns the built-in colorings by name."""
     from pvboot_plugins.colorings import COLORINGS
 
     return COLORINGS

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,8 +13,12 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike, replacing
 from pvboot.errors import InputError, file_problem
 
+Header: TypeAlias = dict[str, Any]
+"""Whatever JSON holds."""
 
-def write_archive(path: PathLike, kind: str, version: int, header: dict[str, Any], arrays: dict[str, Array]) -> None:
+
+def write_archive(path: PathLike, kind: str, version: int, header: Header, arrays: dict[str, Array]) -> None:
+    """Write a file that `read_archive` opens under the same `kind`."""
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         text = json.dumps({"format": f"pvboot {kind}", "version": version} | header)
         archive.writestr(zipfile.ZipInfo("header.json"), text)
@@ -24,8 +28,8 @@ def write_archive(path: PathLike, kind: str, version: int, header: dict[str, Any
 
 
 @contextmanager
-def read_archive(path: PathLike, kind: str, version: int) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
-    """The header and arrays. A part that the block finds missing or misshapen is reported as damage."""
+def read_archive(path: PathLike, kind: str, version: int) -> Iterator[tuple[Header, dict[str, Array]]]:
+    """Yields the header and the arrays. A part that the block finds missing or misshapen is reported as damage."""
     try:
         with open(path, "rb") as file:
             try:
@@ -35,10 +39,13 @@ def read_archive(path: PathLike, kind: str, version: int) -> Iterator[tuple[dict
                         raise InputError(f"{path} is a {header['format']}, not a pvboot {kind}")
                     if header["version"] > version:
                         raise InputError(f"{path} has format {header['version']}; upgrade pvboot to open it")
-                    if damaged := archive.testzip():
+                    damaged = archive.testzip()
+                    if damaged:
                         raise ValueError(f"{damaged} fails its checksum")
                     names = [name for name in archive.namelist() if name.endswith(".npy")]
-                    arrays = {name[:-4]: np.load(archive.open(name), allow_pickle=False) for name in names}
+                    arrays = {
+                        name.removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False) for name in names
+                    }
                 yield header, arrays
             except InputError:
                 raise

@@ -1,27 +1,30 @@
 """Array types, and scratch memory that is reused from batch to batch."""
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
+T = TypeVar("T")
 
 CACHE_LINE = 64
 
 
 def pair_count(n_objects: int) -> int:
+    """Returns the number of pairs of objects: the length of their condensed distances."""
     return n_objects * (n_objects - 1) // 2
 
 
 def object_count(n_pairs: int) -> int:
+    """Returns the number of objects that have so many pairs."""
     return (1 + math.isqrt(1 + 8 * n_pairs)) // 2
 
 
 def row_totals(values: Array) -> Array:
-    """Without the missing values; nansum is much slower, so it runs only where there are some."""
+    """Returns each row's sum without the missing values. nansum is much slower, so it runs only if there are some."""
     totals = values.sum(axis=1)
     return np.nansum(values, axis=1) if np.isnan(totals).any() else totals
 
@@ -31,16 +34,16 @@ class Workspace:
 
     def __init__(self) -> None:
         self._buffers: dict[str, Array] = {}
-        self._kept: dict[object, Any] = {}
+        self._kept: dict[Hashable, object] = {}
 
-    def keep(self, key: object, make: Callable[[], Any]) -> Any:
-        """Something derived from the table, made once. A workspace serves one table only."""
+    def keep(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Returns what `make` gave when `key` was first asked for. A workspace serves one table only."""
         if key not in self._kept:
             self._kept[key] = make()
-        return self._kept[key]
+        return cast(T, self._kept[key])  # each key has its own type
 
     def empty(self, name: str, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
-        """An uninitialised array on a cache-line boundary, valid until `name` is asked for again."""
+        """Returns an uninitialised array on a cache-line boundary, valid until `name` is asked for again."""
         size = math.prod(shape) * np.dtype(dtype).itemsize
         buffer = self._buffers.get(name)
         if buffer is None or buffer.size < size:

@@ -15,7 +15,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` once the block ends well."""
+    """Yields a binary file that takes the place of `path` once the block ends well."""
     target = Path(os.path.realpath(os.path.expanduser(path)))
     draft = target.parent / f".pvboot-{secrets.token_hex(6)}.part"
     try:
@@ -42,5 +42,6 @@ def require_writable(path: PathLike) -> None:
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """Write UTF-8 text, whole or not at all."""
     with replacing(path) as file:
         file.write(text.encode())

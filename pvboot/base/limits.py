@@ -12,5 +12,7 @@ REPLICATES = 10**9
 
 
 def require_within(what: str, found: float, limit: int, advice: str = "") -> None:
+    """Raise InputError if `found` exceeds `limit`."""
     if found > limit:
-        raise InputError(f"{what}: {found:,.0f} is past the limit of {limit:,}{advice and '. '}{advice}")
+        problem = f"{what}: {found:,.0f} is past the limit of {limit:,}"
+        raise InputError(f"{problem}. {advice}" if advice else problem)

@@ -4,7 +4,7 @@ import math
 import numbers
 import secrets
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from pvboot.errors import InputError, listing
 
@@ -14,7 +14,8 @@ ByLabel: TypeAlias = Mapping[str, Hashable] | Iterable[Hashable]
 DEFAULT_SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 
 
-def whole_number(name: str, value: Any, least: int | None = 1) -> int:
+def whole_number(name: str, value: float, least: int | None = 1) -> int:
+    """Returns `value` as an int. Raises InputError unless it is whole, and at least `least` if that is given."""
     is_whole = isinstance(value, numbers.Integral) or (isinstance(value, numbers.Real) and value % 1 == 0)
     if isinstance(value, bool) or not is_whole or (least is not None and value < least):
         rule = "a whole number" if least is None else f"a whole number from {least} up"
@@ -22,31 +23,37 @@ def whole_number(name: str, value: Any, least: int | None = 1) -> int:
     return int(value)
 
 
-def require_share(name: str, value: Any, *, example: float = 0.95, above_zero: bool = False) -> None:
+def require_share(name: str, value: float, *, example: float = 0.95, above_zero: bool = False) -> None:
+    """Raise InputError unless `value` is a number from 0 to 1."""
     if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1) or (above_zero and not value):
         raise InputError(f"{name} must lie between 0 and 1, such as {example}, not {value!r}")
 
 
-def require_choice(name: str, value: Any, choices: Collection[str]) -> None:
+def require_choice(name: str, value: str, choices: Collection[str]) -> None:
+    """Raise InputError unless `value` is one of `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
-def as_seed(seed: Any) -> int:
+def as_seed(seed: int | None) -> int:
+    """Returns the seed, checked, or a random one for None."""
     return secrets.randbits(48) if seed is None else whole_number("seed", seed, 0)
 
 
-def as_workers(n_jobs: Any) -> int:
+def as_workers(n_jobs: int | None) -> int:
+    """Returns the number of workers, checked: 1 for None, and negative to count back from all cores."""
     if n_jobs == 0:
         raise InputError("n_jobs must be a number of workers, or -1 for all cores, not 0")
     return 1 if n_jobs is None else whole_number("n_jobs", n_jobs, None)
 
 
-def as_scales(scales: Any) -> list[float]:
+def as_scales(scales: Iterable[float | str] | float | None) -> list[float]:
+    """Returns the scales as a list of positive numbers: the default ones for None."""
     if scales is None:
         return list(DEFAULT_SCALES)
+    several = scales if isinstance(scales, Iterable) and not isinstance(scales, str) else [scales]
     try:
-        values = [float(scale) for scale in ([scales] if isinstance(scales, numbers.Real | str) else scales)]
+        values = [float(scale) for scale in several]
     except (TypeError, ValueError):
         values = []
     if not values or not all(0 < scale < math.inf for scale in values):
@@ -55,7 +62,7 @@ def as_scales(scales: Any) -> list[float]:
 
 
 def by_label(name: str, given: ByLabel, labels: list[str]) -> list[Hashable]:
-    """One value an object, from a sequence or a mapping (or Series) by label; None where there is none."""
+    """Returns one value an object, from a sequence or a mapping (or Series) by label; None where there is none."""
     import pandas as pd
 
     if isinstance(given, pd.Series):
@@ -63,7 +70,8 @@ def by_label(name: str, given: ByLabel, labels: list[str]) -> list[Hashable]:
         given = given.tolist() if by_position and set(map(str, given.index)) != set(labels) else given.to_dict()
     if isinstance(given, Mapping):
         mapping, known = {str(label): value for label, value in given.items()}, set(labels)
-        if unknown := [label for label in mapping if label not in known]:
+        unknown = [label for label in mapping if label not in known]
+        if unknown:
             raise InputError(f"{name} names objects that are not in the table: {listing(unknown)}")
         given = [mapping.get(label) for label in labels]
     if isinstance(given, str) or not isinstance(given, Iterable):
@@ -77,9 +85,10 @@ def by_label(name: str, given: ByLabel, labels: list[str]) -> list[Hashable]:
 
 
 def as_clades(clades: ByLabel, labels: list[str]) -> list[int]:
-    """Each object's clade, numbered from 0 in order of appearance."""
+    """Returns each object's clade, numbered from 0 in order of appearance."""
     values = by_label("clades", clades, labels)
-    if absent := [label for label, value in zip(labels, values, strict=True) if value is None]:
+    absent = [label for label, value in zip(labels, values, strict=True) if value is None]
+    if absent:
         raise InputError(f"clades gives no clade for {listing(absent)}")
     number = {value: position for position, value in enumerate(dict.fromkeys(values))}
     return [number[value] for value in values]

@@ -7,7 +7,6 @@ import os
 import signal
 import sys
 import warnings
-from typing import Any
 
 import click
 
@@ -29,7 +28,7 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(dict.fromkeys([*self.commands, *(offer.name for offer in installed().offers("command"))]))
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands or cmd_name.rpartition("/")[2] not in self.list_commands(ctx):
             return self.commands.get(cmd_name)
         try:
@@ -37,7 +36,7 @@ class _Commands(click.Group):
         except PvbootError as clash:
             problem = str(clash)
 
-            def refuse(**_: Any) -> None:
+            def refuse() -> None:
                 raise PvbootError(problem)
 
             return click.Command(cmd_name, callback=refuse, help=problem)
@@ -68,6 +67,7 @@ def prepare_process() -> None:
 
 
 def main() -> None:
+    """Run the command line and exit. A failure that is the user's to mend prints no traceback."""
     prepare_process()
     log = logging.getLogger("pvboot")
     log.addHandler(_Echo())

@@ -13,16 +13,19 @@ LOCK_NAME, STAGE_NAME = ".pvboot.lock", ".pvboot-unfinished"
 
 
 def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
-    if not force and (earlier := [path for path in paths if path.exists()]):
+    """Raise InputError if one of the paths exists, unless `force` allows it."""
+    earlier = [] if force else [path for path in paths if path.exists()]
+    if earlier:
         raise InputError(
             f"{listing(earlier, 2, quote=False)} would be overwritten. Choose another place, or add --force"
         )
 
 
 def refuse_to_replace_inputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
-    """Not even --force allows this."""
+    """Raise InputError if an output is also an input. Not even --force allows this."""
     written = {os.path.realpath(path) for path in outputs}
-    if clashing := [path for path in inputs if path and os.path.realpath(path) in written]:
+    clashing = [path for path in inputs if path and os.path.realpath(path) in written]
+    if clashing:
         raise InputError(f"{clashing[0]} is an input, and one of the outputs has its name. Choose another place")
 
 
@@ -51,7 +54,7 @@ def claim(folder: Path | None, names: Iterable[str], force: bool) -> Iterator[No
 
 @contextmanager
 def all_or_none(folder: Path, stale: Iterable[str] = ()) -> Iterator[Path]:
-    """A place in a claimed folder to write to. Only when all is written does it replace the files there.
+    """Yields a place in a claimed folder to write to. Only when all is written does it replace the files there.
 
     `stale` names an earlier run's files, which would be taken for this one's.
     """

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast
 
 import click
 
@@ -12,35 +12,73 @@ from pvboot.cli import flags
 from pvboot.cli.flags import flag
 from pvboot.errors import InputError
 
-COLORS = ("coloring", "color_by", "palette", "highlight")
-NAMES = (*COLORS, "values", "mark", "sideways", "title", "labels", "around", "neighbours", "collapse")
+if TYPE_CHECKING:
+    from pvboot.data.table import Table
+    from pvboot.plots.paint import Described
+    from pvboot.results.looks import Size
+    from pvboot.results.result import Result
+
+Source = TypeVar("Source", "Table", "Result")
+
+
+class Given(TypedDict):
+    """The flags as they were typed: files are not yet read, and nothing is checked."""
+
+    coloring: str | None
+    color_by: str | None
+    palette: str | None
+    highlight: Path | None
+    values: list[str]
+    mark: str
+    sideways: bool
+    title: str | None
+    labels: Path | None
+    around: str | None
+    neighbours: int
+    collapse: bool | None
+    size: "Size | None"
+
+
+NAMES = tuple(name for name in Given.__annotations__ if name != "size")
+"""The flags that reach `Given` under their own name; the size comes as --width and --height."""
 
 
 @dataclass
 class Looks:
-    given: dict[str, Any]
+    """How the user wants the dendrogram to look."""
 
-    def for_plot(self, source: Any) -> dict[str, Any]:
-        """`plot`'s options, checked against the labels and metadata of a table or a result."""
+    given: Given
+
+    def for_plot(self, source: "Described") -> dict[str, Any]:
+        """Returns `plot`'s options, checked against the labels and metadata of a table or a result."""
         from pvboot.base.options import by_label
         from pvboot.data.reading import read_labels, read_mapping
         from pvboot.plots.canvas import pixels
         from pvboot.plots.dendrogram import as_values, leaf_of
         from pvboot.plots.paint import paint
 
-        options = dict(self.given)
-        options["values"] = as_values([value.lower() for value in options["values"] if value.lower() != "none"])
-        pixels(options["size"], (50, 50))
-        if options["labels"]:
-            options["labels"] = by_label("labels", read_mapping(options["labels"], source.labels), source.labels)
-        if options["around"] is not None:
-            leaf_of(source, options["around"])
-        coloring, color_by, palette, highlight = (options.pop(name) for name in COLORS)
-        highlight = read_labels(highlight, source.labels) if highlight else None
-        return options | {"coloring": paint(source, coloring, color_by, _palette(palette), highlight)}
+        given, labels = self.given, source.labels
+        values = as_values([value.lower() for value in given["values"] if value.lower() != "none"])
+        pixels(given["size"], (50, 50))
+        renamed = by_label("labels", read_mapping(given["labels"], labels), labels) if given["labels"] else None
+        if given["around"] is not None:
+            leaf_of(source, given["around"])
+        highlight = read_labels(given["highlight"], labels) if given["highlight"] else None
+        return {
+            "coloring": paint(source, given["coloring"], given["color_by"], _palette(given["palette"]), highlight),
+            "values": values,
+            "mark": given["mark"],
+            "sideways": given["sideways"],
+            "title": given["title"],
+            "labels": renamed,
+            "around": given["around"],
+            "neighbours": given["neighbours"],
+            "collapse": given["collapse"],
+            "size": given["size"],
+        }
 
 
-def _palette(text: str | None) -> Any:
+def _palette(text: str | None) -> str | dict[str, str] | None:
     if text is None or "=" not in text:
         return text
     pairs = [item.rpartition("=") for item in text.split(",") if item.strip()]
@@ -49,14 +87,15 @@ def _palette(text: str | None) -> Any:
     return {value.strip(): color.strip() for value, _, color in pairs}
 
 
-def with_metadata(source: Any, path: Path | None) -> Any:
+def with_metadata(source: Source, path: Path | None) -> Source:
+    """Returns the table or result with the metadata of the file at `path`, if there is one."""
     from pvboot.data.reading import read_metadata
 
     return source if path is None else source.with_metadata(read_metadata(path, source.labels, source.metadata))
 
 
-def looks(command: Callable[..., None]) -> Any:
-    """Gives the command a `looks`."""
+def looks(command: Callable[..., None]) -> Callable[..., None]:
+    """Returns the command with the dendrogram's flags, which reach it as one argument, `looks`."""
 
     @flag("--coloring", metavar="NAME", help="A coloring plugin, such as kingdom.")
     @flag("--color-by", metavar="COLUMN", help="Colour by a metadata column.")
@@ -75,9 +114,9 @@ def looks(command: Callable[..., None]) -> Any:
         "--collapse/--no-collapse", default=None, help="Single-colour clades as wedges.  [default: over 1,500 leaves]"
     )
     @functools.wraps(command)
-    def with_looks(width: int | None, height: int | None, **others: Any) -> None:
+    def with_looks(width: int | None, height: int | None, **others: object) -> None:
         size = None if width is None and height is None else (width, height)
         given = {name: others.pop(name) for name in NAMES} | {"size": size}
-        command(looks=Looks(given), **others)
+        command(looks=Looks(cast(Given, given)), **others)  # click has converted each flag to its type
 
     return with_looks

@@ -1,7 +1,6 @@
 """`pvboot plot`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -37,18 +36,20 @@ def plot(
     looks: Looks,
 ) -> None:
     """Draw a saved RESULT (the file, or its folder) again, or write its report."""
+    from pvboot.results.looks import FigureOptions
     from pvboot.results.result import load
 
     refuse_to_replace([output], force)
     require_writable(output)
     result = with_metadata(load(saved), metadata)
     options = looks.for_plot(result)
-    simple: dict[str, Any] = {name: options[name] for name in ("title", "size") if options[name]}
+    simple = FigureOptions(title=options["title"] or None, size=options["size"])
     kind = kind or ("tree" if edge is None else "fit")
     if output.suffix.lower() in (".html", ".htm"):
         result.report(output, alpha=alpha, confidence=confidence, coloring=options["coloring"], title=options["title"])
     elif kind == "tree":
-        result.plot(output, alpha=alpha, **options)
+        options["alpha"] = alpha
+        result.plot(output, **options)
     elif kind == "fit":
         if edge is None:
             raise InputError("--kind fit needs --edge")

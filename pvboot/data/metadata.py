@@ -1,8 +1,7 @@
 """What is known about the objects besides their features."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 import pandas as pd
 
@@ -13,10 +12,12 @@ METADATA_PREFIX = "meta:"
 
 
 def text_columns(metadata: pd.DataFrame | None) -> pd.DataFrame:
+    """Returns the columns that hold neither numbers nor truth values."""
     return pd.DataFrame() if metadata is None else metadata.select_dtypes(exclude=["number", "bool"])
 
 
 def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
+    """Returns the column of that name, in any case if that leaves no doubt."""
     alike = [own for own in metadata if str(own).casefold() == str(name).casefold()]
     name = alike[0] if len(alike) == 1 else name
     if name not in metadata:
@@ -25,8 +26,8 @@ def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
     return metadata[name]
 
 
-def joined(own: pd.DataFrame, extra: Any) -> pd.DataFrame:
-    """`own` with the columns of `extra`, matched by label or by a text column. Mismatches are reported."""
+def joined(own: pd.DataFrame, extra: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """Returns `own` with the columns of `extra`, matched by label or by a text column. Mismatches are reported."""
     if not isinstance(extra, pd.DataFrame | pd.Series):
         raise InputError(f"metadata must be a DataFrame indexed by label, not a {type(extra).__name__}")
     extra = pd.DataFrame(extra).rename(index=str, columns=str)
@@ -40,26 +41,28 @@ def joined(own: pd.DataFrame, extra: Any) -> pd.DataFrame:
         raise InputError(
             f"no label of the metadata ({listing(extra.index, 2)}) is in the table ({listing(own.index, 2)})"
         )
-    if len(absent := keys.difference(extra.index, sort=False)):
+    absent, unknown = keys.difference(extra.index, sort=False), extra.index.difference(keys, sort=False)
+    if len(absent):
         warn(f"the metadata has no row for {listing(absent)}")
-    if len(unknown := extra.index.difference(keys, sort=False)):
+    if len(unknown):
         warn(f"{len(unknown):,} labels of the metadata are not in the table: {listing(unknown)}")
     extra = extra.reindex(keys).set_axis(own.index)
-    if replaced := [name for name in own if name in extra and not own[name].equals(extra[name])]:
+    replaced = [name for name in own if name in extra and not own[name].equals(extra[name])]
+    if replaced:
         warn(f"the metadata's {listing(replaced)} takes the place of the table's own")
     return own.drop(columns=extra.columns, errors="ignore").join(extra)
 
 
 def natural_order(name: object) -> list[str | int]:
-    """A sort key under which chunk 9 comes before chunk 10."""
+    """Returns a sort key under which chunk 9 comes before chunk 10."""
     return [int(part) if at % 2 else part.casefold() for at, part in enumerate(re.split(r"([0-9]{1,18})", str(name)))]
 
 
 def categories(names: Iterable[str | None]) -> list[str]:
-    """The distinct names, in natural order."""
+    """Returns the distinct names, in natural order."""
     return sorted({name for name in names if name is not None}, key=lambda name: (natural_order(name), name))
 
 
-def value_name(value: Any) -> str:
-    """A category's name. A column of whole numbers with gaps holds floats, but its categories are still 1 and 2."""
+def value_name(value: Hashable) -> str:
+    """Returns a category's name. Whole numbers with gaps are held as floats, but their names are still 1 and 2."""
     return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -51,12 +51,15 @@ class Table:
         self.features = _names(features, self.shape[1], "feature names")
         self.metadata = pd.DataFrame(index=self.labels) if metadata is None else metadata.set_axis(self.labels)
         self.notes = list(notes)
-        if repeated := [label for label, times in Counter(self.labels).items() if times > 1]:
+        repeated = [label for label, times in Counter(self.labels).items() if times > 1]
+        if repeated:
             raise InputError(f"duplicate labels: {listing(repeated)}. Give each object its own label")
-        if cell := self.first_cell(np.isinf):
-            raise InputError(f"{cell}; values must be finite or missing")
+        infinite = self.first_cell(np.isinf)
+        if infinite:
+            raise InputError(f"{infinite}; values must be finite or missing")
 
     def describe(self) -> str:
+        """Returns one line with the table's size and kind."""
         kind = "counts" if self.holds_counts else "measurements"
         missing = f" ({np.isnan(self._stored).sum():,} missing)" if self.has_missing else ""
         return f"{self.shape[0]:,} objects × {self.shape[1]:,} features, {kind}{missing}"
@@ -66,14 +69,17 @@ class Table:
 
     @property
     def is_sparse(self) -> bool:
+        """Whether `values` is a CSR array."""
         return sparse.issparse(self.values)
 
     @cached_property
     def dense(self) -> Array:
-        return self.values.toarray() if self.is_sparse else self.values
+        """The values as a NumPy array."""
+        return self.values if isinstance(self.values, np.ndarray) else self.values.toarray()
 
     @cached_property
     def csr(self) -> sparse.csr_array:
+        """The values as a SciPy CSR array."""
         return sparse.csr_array(self.values)
 
     @cached_property
@@ -87,14 +93,17 @@ class Table:
 
     @cached_property
     def pattern(self) -> Pattern:
+        """Where the cells that are not 0 lie."""
         return Pattern(self.csr)
 
     @cached_property
     def density(self) -> float:
+        """The share of the cells that are not 0."""
         return np.count_nonzero(self._stored) / (self.shape[0] * self.shape[1])
 
     @cached_property
     def first_negative(self) -> str | None:
+        """The first negative cell in words, or None."""
         return self.first_cell(lambda cells: cells < 0)
 
     @cached_property
@@ -106,29 +115,32 @@ class Table:
 
     @cached_property
     def has_missing(self) -> bool:
+        """Whether any cell is NaN."""
         return bool(np.isnan(self._stored).any())
 
     @cached_property
     def first_non_count(self) -> str | None:
+        """The first cell that is not a whole number from 0 up, in words, or None."""
         return self.first_cell(lambda cells: (cells < 0) | (cells != np.floor(cells)))
 
     @property
     def holds_counts(self) -> bool:
+        """Whether every cell is a whole number from 0 up."""
         return self.first_non_count is None
 
     @property
     def _stored(self) -> Array:
-        return self.values.data if self.is_sparse else self.values.reshape(-1)
+        return self.values.reshape(-1) if isinstance(self.values, np.ndarray) else self.values.data
 
     def first_cell(self, test: Callable[[Array], Array]) -> str | None:
-        """Name the first stored cell that passes `test`, with its value."""
+        """Returns the first stored cell that passes `test` in words, with its value, or None."""
         passes = test(self._stored)
         if not passes.any():
             return None
         position = int(passes.argmax())
         if self.is_sparse:
-            row = int(np.searchsorted(self.values.indptr, position, side="right")) - 1
-            column = self.values.indices[position]
+            row = int(np.searchsorted(self.csr.indptr, position, side="right")) - 1
+            column = self.csr.indices[position]
         else:
             row, column = divmod(position, self.shape[1])
         value = self._stored[position]
@@ -136,12 +148,13 @@ class Table:
         return f"the cell of object {self.labels[row]!r} and feature {self.features[column]!r} {content}"
 
     def with_metadata(self, metadata: pd.DataFrame) -> Self:
-        """A copy with more metadata, joined by label."""
+        """Returns a copy with more metadata, joined by label."""
         table = copy.copy(self)
         table.metadata = joined(self.metadata, metadata)
         return table
 
     def to_frame(self) -> pd.DataFrame:
+        """Returns the values as a dense DataFrame of objects × features, without the metadata."""
         return pd.DataFrame(self.dense, index=self.labels, columns=self.features)
 
     def save(self, path: PathLike) -> None:
@@ -149,6 +162,7 @@ class Table:
         write_table(path, self.csr, self.features, self.metadata, whole=self.holds_counts)
 
     def require_clusterable(self) -> None:
+        """Raise InputError if the table is too small, its values are too extreme, or an object has none."""
         if self.shape[0] < MIN_OBJECTS:
             raise InputError(
                 f"clustering needs at least three objects, and the table has {self.shape[0]}. "
@@ -164,8 +178,9 @@ class Table:
         if self.has_missing:
             self.refuse_empty(np.isnan(self.dense).all(axis=1), "every value is missing")
 
-    def refuse_empty(self, empty: Any, reason: str) -> None:
-        if empty.any():
+    def refuse_empty(self, empty: ArrayLike, reason: str) -> None:
+        """Raise InputError, naming the objects, if the mask `empty` marks any."""
+        if np.any(empty):
             names = listing(self.labels[row] for row in np.flatnonzero(empty))
             raise InputError(f"empty object {names}: {reason}. Remove it from the table")
 
@@ -176,8 +191,9 @@ class Table:
                 f"{resampler} resampling needs counts (whole numbers from 0 up), but {self.first_non_count}. "
                 f"Supply the raw counts, or {remedy}"
             )
-        if cell := self.first_cell(lambda cells: cells > limits.COUNT):
-            raise InputError(f"{cell}, which is past the limit of 2^40 for a count")
+        too_large = self.first_cell(lambda cells: cells > limits.COUNT)
+        if too_large:
+            raise InputError(f"{too_large}, which is past the limit of 2^40 for a count")
         self.refuse_empty(self.totals == 0, "all its counts are 0")
 
 
@@ -186,7 +202,7 @@ TableLike: TypeAlias = Table | pd.DataFrame | Cells
 
 
 def as_table(data: TableLike) -> Table:
-    """A Table from a Table, DataFrame, array or SciPy sparse array whose rows are the objects."""
+    """Returns a Table from a Table, DataFrame, array or SciPy sparse array whose rows are the objects."""
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
@@ -208,7 +224,7 @@ def _frame_values(frame: pd.DataFrame) -> Array:
     return frame.to_numpy(dtype=float, na_value=np.nan)
 
 
-def _as_floats(values: Any) -> Any:
+def _as_floats(values: Cells) -> Array | sparse.csr_array:
     try:
         if np.iscomplexobj(values):
             raise TypeError("complex numbers have no place in it")

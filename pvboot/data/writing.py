@@ -3,9 +3,10 @@
 import gzip
 import os
 import re
+from collections.abc import Hashable
 from contextlib import ExitStack
 from itertools import pairwise
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NEEDS_QUOTES = re.compile(r'["\t\n\r]|^\s|\s$|[,;]\s*[=+\-@]')
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Hashable) -> str:
     """A leading apostrophe keeps a spreadsheet from running a label as a formula."""
     if not isinstance(value, str):
         return "NA" if pd.isna(value) else str(value)
@@ -28,6 +29,7 @@ def _cell(value: Any) -> str:
 
 
 def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
+    """Write a DataFrame, with its index as the first column."""
     rows = [(frame.index.name or "", *frame.columns), *frame.itertuples(name=None)]
     write_text(path, "".join("\t".join(map(_cell, row)) + "\n" for row in rows))
 
@@ -42,7 +44,7 @@ def write_table(
     header = ["", *features, *(f"{METADATA_PREFIX}{name}" for name in metadata)]
     described = metadata.astype(object).fillna("").to_numpy().tolist()
     with replacing(path) as file, ExitStack() as packing:
-        out: Any = file
+        out: BinaryIO | gzip.GzipFile = file
         if os.fspath(path).lower().endswith(".gz"):
             out = packing.enter_context(gzip.GzipFile("", "wb", 5, file, mtime=0))
         out.write(("\t".join(map(_cell, header)) + "\n").encode())

@@ -1,7 +1,6 @@
 """A tree with one text at each clade: the consensus tree, and the p-values of a permutation test."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,8 +11,10 @@ from pvboot.plots import view as views
 from pvboot.plots.canvas import finish
 from pvboot.plots.dendrogram import COLLAPSE_ABOVE, TIPS_ON_A_PAGE, add_heading, fitted_axes, tip_names
 from pvboot.plots.drawing import Drawing
-from pvboot.results.looks import Style
+from pvboot.results.looks import Size, Style
 from pvboot.trees.tree import Tree
+
+SHADE = "#e8e8e8"
 
 
 def plot_annotated(
@@ -28,21 +29,22 @@ def plot_annotated(
     ax: Axes | None = None,
     title: str | None = None,
     sideways: bool = False,
-    size: Any = None,
+    size: Size | None = None,
 ) -> Axes:
-    """`texts` has one entry an edge; `shaded` are nodes."""
+    """Draw the tree and return its Axes. `texts` has one entry an edge; `shaded` are nodes."""
     fits = tree.n <= COLLAPSE_ABOVE or size is not None
     view = views.whole(tree) if fits else views.collapsed(tree, TIPS_ON_A_PAGE, None, keep_pure=False)
     names, style = tip_names(tree, labels, view, None), Style()
-    ax, label_size = (
-        (ax, style.label_size) if ax else fitted_axes(path, size, names, style, True, sideways, title, None)
-    )
+    if ax is None:
+        ax, label_size = fitted_axes(path, size, names, style, True, sideways, title, None)
+    else:
+        label_size = style.label_size
     drawing = Drawing(ax, view, style, sideways)
     drawing.branches(None)
     drawing.labels(names, [INK] * len(names), label_size)
     nodes = drawing.uncrowded(np.array([node for node in view.clades[::-1] if texts[node - tree.n]], np.intp), 1)
     drawing.values(nodes, [(np.array([texts[node - tree.n] for node in nodes]), np.full(len(nodes), BLUE))])
-    drawing.mark(shaded, "box", "none", fill=True, facecolor="#e8e8e8", zorder=0)
+    drawing.mark(shaded, "box", "none", fill=True, facecolor=SHADE, zorder=0)
     if not with_heights:
         (ax.xaxis if sideways else ax.yaxis).set_visible(False)
         ax.spines[:].set_visible(False)

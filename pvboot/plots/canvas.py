@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict
 
 from matplotlib import rcParams
 from matplotlib.axes import Axes
@@ -15,25 +15,34 @@ from matplotlib.transforms import ScaledTranslation, Transform
 from pvboot.base.files import PathLike, replacing
 from pvboot.base.options import whole_number
 from pvboot.errors import InputError
+from pvboot.results.looks import Size
 
 DPI = 100
 POINTS = 72  # to the inch
 FORMATS = ("png", "svg", "pdf")
 MOST_PIXELS = 800_000_000
 LONGEST_SIDE = 2**23 - 1
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+class _Parsing(TypedDict):
+    parse_math: bool
+    usetex: bool
+
+
+PLAIN = _Parsing(parse_math=False, usetex=False)
 """Text settings under which `$` and `\\` are ordinary characters."""
 
 
 def file_format(path: PathLike) -> str:
+    """Returns "png", "svg" or "pdf", from the end of the name."""
     suffix = Path(path).suffix.lower().lstrip(".")
     if suffix not in FORMATS:
         raise InputError(f"cannot tell the format of {path}: end the name in .png, .svg or .pdf")
     return suffix
 
 
-def pixels(size: Any, default: tuple[float, float]) -> tuple[int, int]:
-    """The width and height asked for; either may be None for its default."""
+def pixels(size: Size | None, default: tuple[float, float]) -> tuple[int, int]:
+    """Returns the width and height asked for; either may be None for its default."""
     if size is not None and (not isinstance(size, tuple | list) or len(size) != 2):
         raise InputError(f"size must be (width, height) in pixels, not {size!r}")
     width, height = (
@@ -45,19 +54,20 @@ def pixels(size: Any, default: tuple[float, float]) -> tuple[int, int]:
     return width, height
 
 
-def new_figure(path: PathLike | None, size: tuple[int, int], **settings: Any) -> Figure:
-    """A figure for a file stays out of pyplot; any other joins it, so that it can be shown."""
+def new_figure(path: PathLike | None, size: tuple[int, int], layout: Literal["constrained"] | None = None) -> Figure:
+    """Returns an empty figure. One for a file stays out of pyplot; any other joins it, so that it can be shown."""
     # A hair more than the exact size, as the canvas rounds down.
-    settings |= {"figsize": [(side + 1e-6) / DPI for side in size], "dpi": DPI}
+    width, height = ((side + 1e-6) / DPI for side in size)
     if path is not None:
         file_format(path)
-        return Figure(**settings)
+        return Figure((width, height), DPI, layout=layout)
     from matplotlib import pyplot
 
-    return pyplot.figure(**settings)
+    return pyplot.figure(figsize=(width, height), dpi=DPI, layout=layout)
 
 
-def simple_axes(ax: Axes | None, path: PathLike | None, size: Any, default: tuple[int, int]) -> Axes:
+def simple_axes(ax: Axes | None, path: PathLike | None, size: Size | None, default: tuple[int, int]) -> Axes:
+    """Returns `ax`, or the Axes of a new figure, without its top and right edges."""
     if ax is None:
         ax = new_figure(path, pixels(size, default), layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
@@ -65,6 +75,7 @@ def simple_axes(ax: Axes | None, path: PathLike | None, size: Any, default: tupl
 
 
 def finish(ax: Axes, path: PathLike | None) -> Axes:
+    """Save the figure if there is a `path`, and return `ax`."""
     figure = ax.get_figure(root=True)
     if path is not None and figure is not None:
         kind = file_format(path)
@@ -76,7 +87,7 @@ def finish(ax: Axes, path: PathLike | None) -> Axes:
 
 
 def widest(texts: Iterable[str], font_size: float) -> float:
-    """The width in points of the widest text. Only the likeliest ones are measured."""
+    """Returns the width in points of the widest text. Only the likeliest ones are measured."""
     font = FontProperties(size=font_size)
     likely = sorted(set(texts), key=lambda text: len(text) + 0.5 * sum(not c.islower() for c in text))[-25:]
     widths = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in likely)
@@ -84,11 +95,11 @@ def widest(texts: Iterable[str], font_size: float) -> float:
 
 
 def shorten(text: str, limit: int = 40) -> str:
-    """One line of at most `limit` characters."""
+    """Returns one line of at most `limit` characters."""
     text = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
 
 
 def shifted(ax: Axes, dx: float, dy: float, base: Transform | None = None) -> Transform:
-    """Data coordinates, or `base`, moved by so many points."""
+    """Returns data coordinates, or `base`, moved by so many points."""
     return (base or ax.transData) + ScaledTranslation(dx / POINTS, dy / POINTS, ax.figure.dpi_scale_trans)

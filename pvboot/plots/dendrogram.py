@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,17 +12,18 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import ByLabel, by_label, require_choice, whole_number
 from pvboot.errors import InputError
-from pvboot.painting import GREY, HIGHLIGHT, INK, RED, Painting
+from pvboot.painting import GREY, HIGHLIGHT, INK, RED, Color, ColoringLike, Painting, Palette
 from pvboot.plots import view as views
 from pvboot.plots.canvas import DPI, PLAIN, POINTS, finish, new_figure, pixels, shorten, widest
 from pvboot.plots.drawing import Drawing
 from pvboot.plots.legend import add_key, add_legend, legend_width
-from pvboot.plots.paint import paint
+from pvboot.plots.paint import Described, paint
 from pvboot.results.looks import Size, Style
 from pvboot.results.result import Result
 from pvboot.trees.tree import Tree
 
-VALUES = ("au", "bp", "si", "transfer", "edge")
+VALUES = {"au": "AU %", "bp": "BP %", "si": "SI %", "transfer": "transfer %", "edge": "edge number"}
+"""What can be written at a clade, and its name in the key."""
 COLLAPSE_ABOVE = 1500  # leaves
 TIPS_ON_A_PAGE = 70
 ALL_FIGURES_UP_TO = 100  # leaves; beyond that, of figures that would overlap only the best supported is drawn
@@ -41,9 +41,9 @@ def plot_dendrogram(
     title: str | None = None,
     labels: ByLabel | None = None,
     size: Size | None = None,
-    coloring: Any = None,
+    coloring: ColoringLike | None = None,
     color_by: str | None = None,
-    palette: Any = None,
+    palette: Palette | None = None,
     highlight: Iterable[str] | None = None,
     around: str | None = None,
     neighbours: int = 40,
@@ -64,6 +64,9 @@ def plot_dendrogram(
         around, neighbours: Draw only about this many objects round one label.
         collapse: Draw single-colour clades as wedges, with at most this many tips (True: one page's worth).
             By default a tree of over 1,500 leaves is collapsed unless `size` is given.
+
+    Returns:
+        The Axes that holds the tree.
     """
     style, tree = style or Style(), result.tree
     values = as_values(values)
@@ -79,8 +82,9 @@ def plot_dendrogram(
     is_coloured = painting is not None and not set(painting) <= {INK, HIGHLIGHT}
     view = _view(result, centre, neighbours, collapse, pure, is_coloured)
     names = tip_names(tree, _replaced(result.labels, labels), view, colors)
-    held = result.held_back(alpha).index if mark not in (None, "none") else ()
-    picked = [] if mark in (None, "none") else [result.node(edge) for edge in result.pick(alpha)]
+    is_marked = mark not in (None, "none")
+    held = result.held_back(alpha).index.tolist() if is_marked else []
+    picked = [result.node(edge) for edge in result.pick(alpha)] if is_marked else []
 
     if ax is None:
         ax, label_size = fitted_axes(path, size, names, style, bool(values), sideways, title, painting)
@@ -93,37 +97,40 @@ def plot_dendrogram(
     drawing.labels(names, list(map(cache(_legible), tip_colors)), label_size)
     nodes = view.clades[view.clades != tree.root]
     if tree.n > ALL_FIGURES_UP_TO:
-        merit = result.edges["au"].fillna(result.edges["bp"]) + result.edges["reliable"] * (result.edges["au"] > 0.5)
+        support = result.edges["au"].fillna(result.edges["bp"])
+        comes_first = result.edges["reliable"] & (result.edges["au"] > 0.5)
+        merit = support.mask(comes_first, support + 1)
         nodes = drawing.uncrowded(nodes[np.argsort(-merit.to_numpy()[nodes - tree.n], kind="stable")], len(values))
     drawing.values(nodes, [_figures(result, nodes, value, style, held) for value in values])
     drawing.mark(picked, str(mark))
     drawing.mark([] if centre is None else [centre], "underline", HIGHLIGHT)
 
-    key = [
-        ("edge number" if v == "edge" else f"{v.upper() if len(v) == 2 else v} %", style.value_colors[v])
-        for v in values
-    ]
+    key = [(VALUES[value], style.value_colors[value]) for value in values]
     if {"au", "si"} & set(values) and not result.edges["reliable"].to_numpy()[nodes - tree.n].all():
         key.append(("? unreliable", GREY))
     if "au" in values and np.isin(nodes - tree.n + 1, held).any():
         key.append(("* held back", RED))
     if np.isfinite(view.position[picked]).any():
         key.append((f"{'boxed' if mark == 'box' else 'underlined'}: supported at {alpha:g}", RED))
-    add_heading(ax, key + ([(style.caption, INK)] if style.caption else []), title)
+    if style.caption:
+        key.append((style.caption, INK))
+    add_heading(ax, key, title)
     if painting:
         offset = widest(names, min(label_size, drawing.pitch / 1.15)) + 10 if sideways else 0
         add_legend(ax, painting, ax.bbox.height * POINTS / ax.figure.dpi, offset)
     return finish(ax, path)
 
 
-def add_heading(ax: Axes, key: list[tuple[str, Any]], title: str | None) -> None:
+def add_heading(ax: Axes, key: list[tuple[str, Color]], title: str | None) -> None:
+    """Put the key, and the title if there is one, above the tree."""
     if key:
         add_key(ax, key, 9)
     if title:
         ax.set_title(title, loc="left", pad=22, size=13, **PLAIN)
 
 
-def as_values(values: Any) -> list[str]:
+def as_values(values: Iterable[str] | None) -> list[str]:
+    """Returns the names of the values to write at each clade, checked and without repeats."""
     values = [values] if isinstance(values, str) else list(dict.fromkeys(values or ()))
     for value in values:
         require_choice("values", value, VALUES)
@@ -132,7 +139,8 @@ def as_values(values: Any) -> list[str]:
     return list(values)
 
 
-def leaf_of(result: Any, label: str) -> int:
+def leaf_of(result: Described, label: str) -> int:
+    """Returns the number of the object with this label. The error for an unknown label suggests a near one."""
     if label not in result.labels:
         close = difflib.get_close_matches(str(label), result.labels, n=1)
         raise InputError(f"no object is labelled {label!r}" + (f". Did you mean {close[0]!r}?" if close else ""))
@@ -150,12 +158,14 @@ def _view(
     return views.collapsed(result.tree, n_tips, pure, keep_pure=is_coloured)
 
 
-def _replaced(labels: list[str], replacements: Any) -> list[str]:
+def _replaced(labels: list[str], replacements: ByLabel | None) -> list[str]:
     given = [None] * len(labels) if replacements is None else by_label("labels", replacements, labels)
     return [old if new is None else str(new) for old, new in zip(labels, given, strict=True)]
 
 
 def tip_names(tree: Tree, names: list[str], view: views.View, colors: Array | None) -> list[str]:
+    """Returns the text for each tip of the view: an object's name, or a wedge's member and size."""
+
     def wedge_name(node: int) -> str:
         """After the member of the rarest colour, which is what makes a wedge mixed."""
         leaves = tree.leaves(node)
@@ -167,20 +177,21 @@ def tip_names(tree: Tree, names: list[str], view: views.View, colors: Array | No
     return [shorten(names[tip], 80) if tip < tree.n else wedge_name(tip) for tip in view.tips.tolist()]
 
 
-def _legible(color: str) -> tuple[float, ...]:
+def _legible(color: str) -> Color:
     """The colour, darkened if need be for text on white."""
     rgb = np.array(to_rgb(color))
     return tuple(rgb * min(1, 0.5 / max(rgb @ [0.3, 0.59, 0.11], 0.01)))
 
 
-def _figures(result: Result, nodes: Array, value: str, style: Style, held: Any) -> tuple[Array, Array]:
+def _figures(result: Result, nodes: Array, value: str, style: Style, held: list[int]) -> tuple[Array, Array]:
     """The text and colour of one value at each node."""
     edges = result.edges.iloc[nodes - result.tree.n]
     doubted = ~edges["reliable"].to_numpy() & (value in ("au", "si"))
     if value == "edge":
         texts = list(map(str, edges.index))
     else:
-        signs = np.where(doubted, "?", np.where(edges.index.isin(held) & (value == "au"), "*", ""))
+        starred = edges.index.isin(held) & (value == "au")
+        signs = np.select([doubted, starred], ["?", "*"], "")
         texts = [
             "" if np.isnan(share) else f"{share * 100:.0f}{sign}"
             for share, sign in zip(edges[value], signs, strict=True)
@@ -192,7 +203,7 @@ def _figures(result: Result, nodes: Array, value: str, style: Style, held: Any) 
 
 def fitted_axes(
     path: PathLike | None,
-    size: Any,
+    size: Size | None,
     names: list[str],
     style: Style,
     with_values: bool,
@@ -200,11 +211,12 @@ def fitted_axes(
     title: str | None,
     painting: Painting | None,
 ) -> tuple[Axes, float]:
-    """An Axes with margins for the labels, keys and title, and the size at which the labels fit. In points."""
+    """Returns an Axes with margins for the labels, keys and title, and the size in points at which the labels fit."""
     n, scale = len(names), DPI / POINTS
     pitch = style.label_size * 1.3
     if with_values:
-        pitch = max(pitch, style.value_size * (2.5 if sideways else 3.1 if n <= 200 else 2.2))
+        upright_room = 3.1 if n <= 200 else 2.2
+        pitch = max(pitch, style.value_size * (2.5 if sideways else upright_room))
     length, depth = max(n * pitch, 260 if sideways else 440), 300 + 4 * min(n, 100)
     inner_width, inner_height = (depth + 120, length) if sideways else (length, depth)
     widest_label, legend = widest(names, style.label_size), legend_width(painting, min(inner_height, 700))

@@ -1,7 +1,5 @@
 """Plots that say how far the figures can be trusted."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,6 +10,7 @@ from pvboot.base.options import require_choice
 from pvboot.painting import BLUE, GREY, RED
 from pvboot.plots.canvas import PLAIN, finish, shifted, simple_axes
 from pvboot.results.cophenetic import Cophenetic
+from pvboot.results.looks import Size
 from pvboot.results.record import MEASURES
 from pvboot.results.result import Result
 from pvboot.stats.fit import PVCLUST_RULE, FitRule
@@ -26,8 +25,9 @@ def plot_cophenetic(
     ax: Axes | None = None,
     confidence: float = 0.95,
     title: str | None = None,
-    size: Any = None,
+    size: Size | None = None,
 ) -> Axes:
+    """Draw the histogram of the correlations, with the observed tree's marked. Returns the Axes."""
     figures, values = cophenetic.summary(confidence), cophenetic.values
     ax = simple_axes(ax, path, size, SIZE)
     if len(values):
@@ -54,11 +54,11 @@ def plot_fit(
     *,
     ax: Axes | None = None,
     title: str | None = None,
-    size: Any = None,
+    size: Size | None = None,
     rule: FitRule = PVCLUST_RULE,
 ) -> Axes:
-    """An edge's z values against √scale, with the fitted curve."""
-    result.node(edge)
+    """Draw an edge's z values against √scale, with the fitted curve. Returns the Axes."""
+    result.node(edge)  # refuses an edge that does not exist
     figures, frequency = result.edges.loc[edge], result.counts.loc[edge].to_numpy() / result.replicates.clip(1)
     used = frequency[rule.uses(frequency.to_numpy())]
     ax = simple_axes(ax, path, size, SIZE)
@@ -70,7 +70,8 @@ def plot_fit(
     else:
         note = f"No curve: {len(used)} of {len(frequency)} scales are usable"
     doubt = f"\nUnreliable: {result.doubts[edge]}" if edge in result.doubts else ""
-    ax.set_title(f"{f'Edge {edge}' if title is None else title}\n{note}{doubt}", size=10, **PLAIN)
+    heading = f"Edge {edge}" if title is None else title
+    ax.set_title(f"{heading}\n{note}{doubt}", size=10, **PLAIN)
     ax.set(xlabel="√scale", ylabel="z = −Φ⁻¹(frequency)")
     return finish(ax, path)
 
@@ -83,14 +84,15 @@ def plot_errors(
     numbered: int = 5,
     ax: Axes | None = None,
     title: str | None = None,
-    size: Any = None,
+    size: Size | None = None,
 ) -> Axes:
-    """Each edge's standard error against its support. The `numbered` largest errors show their edge."""
+    """Draw each edge's standard error against its support, with the `numbered` largest named. Returns the Axes."""
     require_choice("by", by, MEASURES)
     edges = pd.DataFrame({"x": result.edges[by], "y": result.edges[f"se_{by}"], "ok": result.edges["reliable"]})
     ax = simple_axes(ax, path, size, SIZE)
     for reliable, marker, color, name in (True, "o", BLUE, "reliable"), (False, "x", GREY, "unreliable"):
-        if len(group := edges[edges["ok"] == reliable]):
+        group = edges[edges["ok"] == reliable]
+        if len(group):
             size_of_mark = 5 if len(edges) < 500 else 2
             ax.plot(
                 group["x"], group["y"], marker, color=color, label=name, ms=size_of_mark, rasterized=len(edges) > 500

@@ -1,25 +1,38 @@
 """Puts a view of a tree on an Axes, upright or sideways."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypedDict, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
 
 from pvboot.base.arrays import Array
-from pvboot.painting import GREY, RED
+from pvboot.painting import GREY, RED, Color
 from pvboot.plots.canvas import POINTS, shifted
-from pvboot.plots.texts import add_texts
+from pvboot.plots.texts import Anchor, add_texts
 from pvboot.plots.view import View
-from pvboot.results.looks import Style
+from pvboot.results.looks import LineStyle, Style
 
 SMALLEST_FONT = 2.5  # points; smaller text is a smudge and is left out
 
 
+class MarkOptions(TypedDict, total=False):
+    """The usual matplotlib settings for the box round a clade."""
+
+    linewidth: float
+    linestyle: LineStyle
+    fill: bool
+    facecolor: Color
+    zorder: float
+
+
 class Drawing:
+    """An Axes set up for one view, with a method for each thing that is drawn on it."""
+
     def __init__(self, ax: Axes, view: View, style: Style, sideways: bool) -> None:
         self.ax, self.view, self.style, self.sideways = ax, view, style, sideways
         along, across = (-0.8, len(view.tips) - 0.2), (view.floor, view.top)
@@ -35,11 +48,11 @@ class Drawing:
         """Points from one tip to the next."""
         self.points_high = depth / (view.top - view.floor)
 
-    def oriented(self, points: Any) -> Array:
-        """From (position, height) to (x, y)."""
-        return np.asarray(points)[..., :: -1 if self.sideways else 1]
+    def oriented(self, points: ArrayLike) -> Array:
+        """Returns (x, y) for each (position, height)."""
+        return np.flip(points, axis=-1) if self.sideways else np.asarray(points)
 
-    def _at(self, nodes: Array, heights: Any = None, offset: float = 0) -> Array:
+    def _at(self, nodes: Array, heights: Array | float | None = None, offset: float = 0) -> Array:
         heights = self.view.height[nodes] if heights is None else heights
         return self.oriented(np.stack(np.broadcast_arrays(self.view.position[nodes] + offset, heights), axis=-1))
 
@@ -58,26 +71,29 @@ class Drawing:
             self.ax.add_collection(
                 LineCollection(guides, colors=GREY, linewidths=width / 2, linestyles=":"), autolim=False
             )
-        if len(wedges := view.wedges):
+        wedges = view.wedges
+        if len(wedges):
             corners = [self._at(wedges), self._at(wedges, view.floor, -0.42), self._at(wedges, view.floor, 0.42)]
             fill = to_rgba_array([GREY] if colors is None else colors[wedges])
             shapes = PolyCollection(list(np.stack(corners, axis=1)), facecolors=fill, edgecolors=fill, linewidths=width)
             self.ax.add_collection(shapes, autolim=False)
 
-    def labels(self, texts: Sequence[str], colors: Sequence[Any], size: float) -> None:
+    def labels(self, texts: Sequence[str], colors: Sequence[Color], size: float) -> None:
+        """Write one text at each tip, at `size` or as large as fits."""
         points, size = self._at(self.view.tips, self.view.floor), min(size, self.pitch / 1.15)
-        place: Any = {"ha": "left", "va": "center"} if self.sideways else {"ha": "center", "va": "top", "rotation": 90}
+        anchor = Anchor("left", "center") if self.sideways else Anchor("center", "top", rotation=90)
         beyond = shifted(self.ax, *((5, 0) if self.sideways else (0, -5)))
         if size >= SMALLEST_FONT:
-            add_texts(self.ax, points, texts, colors, beyond, size=size, **place, **self.style.label_font)
+            add_texts(self.ax, points, texts, colors, beyond, anchor, size, self.style.label_font)
 
     @property
     def value_size(self) -> float:
+        """The size in points at which the figures fit between the tips."""
         return min(self.style.value_size, self.pitch * 0.75)
 
     def uncrowded(self, nodes: Array, n_values: int) -> Array:
-        """The nodes, in order, without those whose figures would run into an earlier one's."""
-        rows = 1 + (n_values > 2)
+        """Returns the nodes, in order, without those whose figures would run into an earlier one's."""
+        rows = 2 if n_values > 2 else 1
         room = np.array([2.2, 2.3 * rows] if self.sideways else [3.6, 1.1 * rows]) * self.value_size
         places = np.column_stack([self.view.position[nodes] * self.pitch, self.view.height[nodes] * self.points_high])
         taken: dict[tuple[int, int], tuple[float, float]] = {}
@@ -105,14 +121,14 @@ class Drawing:
                 chosen = (inside | (slot >= 2)) == within
                 side, outward = (1 if slot % 2 else -1), (-1 if within else 1)
                 dx, dy = (-outward, -side) if self.sideways else (side, outward)
-                place = {"ha": "left" if dx > 0 else "right", "va": "baseline" if dy > 0 else "top"}
+                anchor = Anchor("left" if dx > 0 else "right", "baseline" if dy > 0 else "top")
                 beside = shifted(self.ax, 1.5 * dx, 2.0 * dy)
                 add_texts(
-                    self.ax, self._at(nodes[chosen]), texts[chosen], colors[chosen], beside,
-                    size=size, **place, **self.style.value_font,
+                    self.ax, self._at(nodes[chosen]), texts[chosen].tolist(), list(colors[chosen]), beside,
+                    anchor, size, self.style.value_font,
                 )  # fmt: skip
 
-    def mark(self, nodes: Iterable[int], kind: str, color: Any = RED, **settings: Any) -> None:
+    def mark(self, nodes: Iterable[int], kind: str, color: Color = RED, **settings: Unpack[MarkOptions]) -> None:
         """A box round each clade that is in view, or a line under it."""
         view = self.view
         for node in nodes:
@@ -121,11 +137,12 @@ class Drawing:
             start, end = view.first[node] - 0.45, view.last[node] + 0.45
             if kind == "underline":
                 ends = self.oriented([(start + 0.1, view.floor), (end - 0.1, view.floor)]).T
-                self.ax.plot(*ends, color=color, clip_on=False, solid_capstyle="butt", linewidth=3, **settings)
+                self.ax.plot(*ends, color=color, clip_on=False, solid_capstyle="butt", linewidth=3)
                 continue
             above = view.top if node == view.root else view.height[view.tree.parent[node]]
             margin = (3.2 if self.sideways else 1.9) * self.style.value_size / self.points_high
             top = view.height[node] + min(max(above - view.height[node], 0) / 2, margin)
             corner, extent = self.oriented([(start, view.floor), (end - start, top - view.floor)])
-            look = {"fill": False, "edgecolor": color, "linewidth": 0.9, "clip_on": False} | settings
-            self.ax.add_artist(Rectangle(tuple(corner), *extent, **look))
+            box = Rectangle(tuple(corner), *extent, fill=False, edgecolor=color, linewidth=0.9, clip_on=False)
+            box.set(**settings)
+            self.ax.add_artist(box)

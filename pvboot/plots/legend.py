@@ -1,7 +1,7 @@
 """The keys beside a dendrogram."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -19,12 +19,15 @@ MOST_ENTRIES = 120
 SCALE_ROOM = 70.0
 
 
-def add_key(ax: Axes, entries: Sequence[tuple[str, str]], font_size: float) -> None:
+def add_key(ax: Axes, entries: Sequence[tuple[str, Color]], font_size: float) -> None:
     """One line above the tree: each text in the colour that it explains."""
     words = [TextArea(text, textprops={"color": color, "size": font_size, **PLAIN}) for text, color in entries]
     line = HPacker(children=list(words), sep=font_size, pad=0, align="baseline")
-    place: dict[str, Any] = {"bbox_to_anchor": (0, 1), "bbox_transform": shifted(ax, 0, 4, ax.transAxes)}
-    ax.add_artist(AnchoredOffsetbox("lower left", child=line, pad=0, borderpad=0, frameon=False, **place))
+    above = shifted(ax, 0, 4, ax.transAxes)
+    box = AnchoredOffsetbox(
+        "lower left", child=line, pad=0, borderpad=0, frameon=False, bbox_to_anchor=(0, 1), bbox_transform=above
+    )
+    ax.add_artist(box)
 
 
 def _entries(painting: Painting) -> dict[str, Color]:
@@ -35,11 +38,12 @@ def _entries(painting: Painting) -> dict[str, Color]:
 
 
 def _columns(painting: Painting, height: float) -> int:
-    return -(-len(_entries(painting)) // max(1, int(height / ROW) - 2))
+    rows = max(1, int(height / ROW) - 2)
+    return math.ceil(len(_entries(painting)) / rows)
 
 
 def legend_width(painting: Painting | None, height: float) -> float:
-    """The points that the legend needs beside an Axes of this height."""
+    """Returns the points that the legend needs beside an Axes of this height."""
     if painting is None:
         return 0
     column = widest(map(shorten, _entries(painting)), FONT) + 4.5 * FONT
@@ -47,7 +51,7 @@ def legend_width(painting: Painting | None, height: float) -> float:
 
 
 def add_legend(ax: Axes, painting: Painting, height: float, offset: float) -> None:
-    """`offset` points to the right of the Axes."""
+    """Say what the colours mean, `offset` points to the right of the Axes."""
     entries, beside = _entries(painting), shifted(ax, offset, 0, ax.transAxes)
     legend = ax.legend(
         [Line2D([], [], color=color, linewidth=4) for color in entries.values()],

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Protocol
 
 import pandas as pd
 
 from pvboot.errors import InputError, PluginError, listing, warn
 from pvboot.loading.lifting import blame, resolve_coloring
 from pvboot.loading.registry import installed
-from pvboot.painting import HIGHLIGHT, INK, ColumnColoring, Painting
+from pvboot.painting import HIGHLIGHT, INK, ColoringLike, ColumnColoring, Painting, Palette
 
 
 class Described(Protocol):
@@ -26,8 +26,8 @@ def _column_coloring() -> str:
     return installed().find_able("coloring", lambda offered: isinstance(offered, ColumnColoring), "colour by a column")
 
 
-def checked_painting(returned: Any, n_leaves: int, title: str) -> Painting:
-    """What a coloring returned, with every colour as `#rrggbb`."""
+def checked_painting(returned: object, n_leaves: int, title: str) -> Painting:
+    """Returns what a coloring returned as a Painting, with every colour as `#rrggbb`."""
     from matplotlib.colors import to_hex
 
     if isinstance(returned, str | Mapping) or not isinstance(returned, Iterable):
@@ -44,12 +44,12 @@ def checked_painting(returned: Any, n_leaves: int, title: str) -> Painting:
 
 def paint(
     source: Described,
-    coloring: Any = None,
+    coloring: ColoringLike | None = None,
     color_by: str | None = None,
-    palette: Any = None,
+    palette: Palette | None = None,
     highlight: Iterable[str] | None = None,
 ) -> Painting | None:
-    """The painting that the plot options ask for, if any."""
+    """Returns the painting that the plot options ask for, or None."""
     labels = list(source.labels)
     if coloring is not None and color_by is not None:
         raise InputError("give coloring or color_by, not both")
@@ -67,7 +67,8 @@ def paint(
     if highlight is None:
         return painting
     marked = dict.fromkeys([highlight] if isinstance(highlight, str) else map(str, highlight))
-    if unknown := sorted(marked.keys() - labels):
+    unknown = sorted(marked.keys() - labels)
+    if unknown:
         warn(f"{len(unknown):,} labels to highlight are not in the table: {listing(unknown)}")
     if len(unknown) == len(marked):
         return painting
@@ -80,7 +81,8 @@ def _with_legend(painting: Painting, metadata: pd.DataFrame) -> Painting:
     """A bare list of colours gets its legend from a metadata column that it matches one to one."""
     if not (painting.legend or painting.scale):
         for name, column in metadata.items():
-            pairs = dict.fromkeys(zip(map(str, column), painting.colors, strict=True))
-            if len(pairs) == len(dict(pairs.keys())) == len(set(painting.colors)):
-                return replace(painting, legend=dict(pairs.keys()), title=str(name))
+            pairs = list(zip(map(str, column), painting.colors, strict=True))
+            legend = dict(pairs)
+            if len(set(pairs)) == len(legend) == len(set(painting.colors)):
+                return replace(painting, legend=legend, title=str(name))
     return painting

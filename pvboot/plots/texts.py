@@ -1,7 +1,8 @@
 """Many short texts at once."""
 
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,7 +13,9 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Transform
 
 from pvboot.base.arrays import Array
+from pvboot.painting import Color
 from pvboot.plots.canvas import PLAIN, POINTS
+from pvboot.results.looks import Font
 
 OUTLINES_FROM = 1500  # matplotlib lays out each Text in half a millisecond
 NEEDS_SHAPING = "\u0590"  # from here on, scripts join their letters or run right to left
@@ -21,20 +24,33 @@ ALONG = {"left": 0.0, "center": 0.5, "right": 1.0, "top": 1.0}
 ABOVE = {"baseline": 0.0, "center": 0.28, "top": 0.76}
 
 
-def add_texts(ax: Axes, points: Array, texts: Any, colors: Any, transform: Transform, **look: Any) -> None:
+class Anchor(NamedTuple):
+    """How a text lies against its point, in matplotlib's terms."""
+
+    ha: str
+    va: str
+    rotation: int = 0
+
+
+def add_texts(
+    ax: Axes, points: Array, texts: Sequence[str], colors: Sequence[Color], transform: Transform,
+    anchor: Anchor, size: float, font: Font,
+) -> None:  # fmt: skip
+    """Write each text at its point."""
     if len(texts) >= OUTLINES_FROM and max("".join(texts), default="") < NEEDS_SHAPING:
-        _add_outlines(ax, points, texts, colors, transform, **look)
+        _add_outlines(ax, points, texts, colors, transform, anchor, size, font)
         return
     for (x, y), text, color in zip(points, texts, colors, strict=True):
-        ax.text(x, y, text, color=color, transform=transform, **PLAIN, **look)
+        ax.text(x, y, text, color=color, transform=transform, size=size, **PLAIN, **anchor._asdict(), **font)
 
 
 def _add_outlines(
-    ax: Axes, points: Array, texts: Any, colors: Any, transform: Transform, *,
-    size: float, ha: str, va: str, rotation: int = 0, **font_settings: Any,
+    ax: Axes, points: Array, texts: Sequence[str], colors: Sequence[Color], transform: Transform,
+    anchor: Anchor, size: float, font_settings: Font,
 ) -> None:  # fmt: skip
     """The texts as one collection of shapes, put together from each character's outline."""
     font, em = FontProperties(**font_settings), text_to_path.FONT_SCALE
+    ha, va, rotation = anchor
     along, above = (ALONG[va], ABOVE[ha]) if rotation else (ALONG[ha], ABOVE[va])
 
     @cache

@@ -43,6 +43,7 @@ class View:
 
 
 def whole(tree: Tree) -> View:
+    """Returns the view that shows every leaf."""
     return View(tree, tree.root, np.arange(tree.n, 2 * tree.n - 1))
 
 
@@ -53,13 +54,14 @@ def _open_in_order(tree: Tree, root: int, n_tips: int, rank: Callable[[int], tup
     while waiting and len(opened) + 1 < n_tips:
         opened.append(heapq.heappop(waiting)[1])
         for child in tree.children[opened[-1] - tree.n].tolist():
-            if child >= tree.n and (key := rank(child)) is not None:
+            key = rank(child) if child >= tree.n else None
+            if key is not None:
                 heapq.heappush(waiting, (key, child))
     return View(tree, root, np.array(opened))
 
 
 def collapsed(tree: Tree, n_tips: int, pure: Array | None, *, keep_pure: bool) -> View:
-    """At most `n_tips` tips: mixed clades open before single-colour ones, and high before low."""
+    """Returns a view of at most `n_tips` tips: mixed clades open before single-colour ones, and high before low."""
     # If the mixed clades cannot all open, small ones stay shut: their odd member tends to lie very deep.
     crowded = pure is not None and np.count_nonzero(~pure) >= n_tips
     least = 2 * tree.n / n_tips if crowded and keep_pure else 0
@@ -72,7 +74,7 @@ def collapsed(tree: Tree, n_tips: int, pure: Array | None, *, keep_pure: bool) -
 
 
 def neighbourhood(tree: Tree, leaf: int, n_tips: int) -> View:
-    """The smallest clade of at least `n_tips` objects round a leaf, with its far parts as wedges."""
+    """Returns a view of the smallest clade of at least `n_tips` objects round a leaf, with its far parts as wedges."""
     path = [leaf]
     while path[-1] != tree.root and tree.size[path[-1]] < n_tips:
         path.append(int(tree.parent[path[-1]]))

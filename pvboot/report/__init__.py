@@ -2,23 +2,37 @@
 
 import base64
 import tempfile
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import jinja2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike, write_text
-from pvboot.painting import Painting
+from pvboot.painting import ColoringLike, Painting, Palette
 from pvboot.plots.paint import paint
 from pvboot.report.methods import REFERENCES, methods_paragraph
 from pvboot.results.result import Result
 
 SCRIPTS = ("tree.js", "charts.js", "page.js")
 NOTEBOOK_ROWS = 30
+
+
+class _Histogram(TypedDict):
+    counts: list[int]
+    low: float
+    high: float
+
+
+class _ColorScale(TypedDict):
+    stops: list[str]
+    low: float
+    high: float
 
 
 @cache
@@ -28,20 +42,20 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
-def _numbers(values: Any, digits: int = 5) -> list[float | None]:
+def _numbers(values: ArrayLike, digits: int = 5) -> list[float | None]:
     return [
         float(f"{value:.{digits}g}") if abs(value) < np.inf else None for value in np.asarray(values, float).tolist()
     ]
 
 
-def _histogram(values: Array) -> dict[str, Any] | None:
+def _histogram(values: Array) -> _Histogram | None:
     if not len(values):
         return None
     counts, bounds = np.histogram(values, 50, (values.min() - 1e-3, values.max() + 1e-3))
     return {"counts": counts.tolist(), "low": bounds[0], "high": bounds[-1]}
 
 
-def _color_scale(painting: Painting | None) -> dict[str, Any] | None:
+def _color_scale(painting: Painting | None) -> _ColorScale | None:
     if not (painting and painting.scale):
         return None
     from matplotlib import colormaps, colors
@@ -61,13 +75,15 @@ def write_report(
     alpha: float = 0.95,
     confidence: float = 0.95,
     title: str | None = None,
-    coloring: Any = None,
+    coloring: ColoringLike | None = None,
     color_by: str | None = None,
-    palette: Any = None,
-    highlight: Any = None,
+    palette: Palette | None = None,
+    highlight: Iterable[str] | None = None,
 ) -> None:
+    """Write one HTML file that needs no network. The colour options are those of `Result.plot`."""
     tree, painting = result.tree, paint(result, coloring, color_by, palette, highlight)
-    shades, shade_of = np.unique(painting.of_nodes(tree)[0], return_inverse=True) if painting else (np.empty(0),) * 2
+    node_colors = painting.of_nodes(tree)[0] if painting else np.empty(0)
+    shades, shade_of = np.unique(node_colors, return_inverse=True)
     edges = {name: _numbers(column, 7) for name, column in result.edges.items()}
     data = {
         "labels": result.labels,
@@ -108,8 +124,10 @@ def write_report(
 
 
 def notebook_view(result: Result) -> str:
+    """Returns the HTML that a notebook shows: the dendrogram and the best supported edges."""
     with tempfile.TemporaryDirectory() as folder:
-        result.plot(picture := Path(folder, "tree.png"), collapse=len(result.labels) > 150)
+        picture = Path(folder, "tree.png")
+        result.plot(picture, collapse=len(result.labels) > 150)
         image = base64.b64encode(picture.read_bytes()).decode()
     edges = result.edges[["size", "height", "au", "bp", "si", "se_au", "reliable"]]
     if len(edges) > NOTEBOOK_ROWS:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
 
 from pvboot.base.options import ByLabel
 from pvboot.painting import BLUE, GREEN, GREY, INK, RED, Color, ColoringLike, Palette
@@ -10,18 +10,19 @@ from pvboot.stats.fit import FitRule
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.typing import LineStyleType
 
 Size: TypeAlias = tuple[int | None, int | None]
 """(width, height) in pixels; None leaves that side to the plot."""
+LineStyle: TypeAlias = str | tuple[float, Sequence[float]]
+"""A name such as "dashed", or an offset and the lengths of the dashes and gaps."""
 
 
 class Font(TypedDict, total=False):
     """Matplotlib's font settings, without the size."""
 
     family: str
-    style: str
-    variant: str
+    style: Literal["normal", "italic", "oblique"]
+    variant: Literal["normal", "small-caps"]
     weight: str | int
     stretch: str | int
 
@@ -42,7 +43,7 @@ class Style:
     value_font: Font = field(default_factory=Font)
     line_color: Color = INK
     line_width: float = 1.0
-    line_style: "LineStyleType" = "solid"
+    line_style: LineStyle = "solid"
     caption: str = ""
 
 

@@ -14,6 +14,7 @@ from scipy.spatial.distance import pdist, squareform
 import pvboot
 from helpers import clades_of, need_r, random_tree, rscript, word_counts
 from pvboot.loading.lifting import resolve_distance, resolve_linkage
+from pvboot_plugins.linkages import LINKAGES
 
 
 def build(name, condensed):
@@ -169,3 +170,10 @@ def test_nj_support_is_counted_on_splits_and_newick_keeps_the_lengths(tmp_path):
     np.testing.assert_allclose([read.distance(str(i), str(j)) for i, j in combinations(range(9), 2)], paths(observed))
     assert all(len(result.members(edge)) < 8 for edge in result.pick(0, nested=True))
     assert len(result.plot(tmp_path / "t.png").collections) == 2
+
+
+def test_ultrametric_links_a_large_batch_in_parts(monkeypatch):
+    distances = np.random.default_rng(3).random((5, 15))
+    whole = LINKAGES["ultrametric"].link(distances.copy())
+    monkeypatch.setattr("pvboot_plugins.linkages.COPIED_BYTES", 2 * distances[0].nbytes)
+    np.testing.assert_array_equal(LINKAGES["ultrametric"].link(distances), whole)

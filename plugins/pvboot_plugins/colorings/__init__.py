@@ -1,34 +1,44 @@
 """Colouring leaves by their metadata."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from pvboot.base.arrays import Array
 from pvboot.data.metadata import categories, column_of, value_name
 from pvboot.errors import InputError, listing, warn
-from pvboot.painting import ColumnColoring, Painting
+from pvboot.painting import Color, Coloring, ColumnColoring, Painting, Palette
+
+if TYPE_CHECKING:
+    from matplotlib.colors import Colormap
 
 UNKNOWN = "#999999"
 KINGDOMS = {"Bacteria": "green", "Archaea": "red"}
 TRAILING_COLUMNS = 8
+KINGDOM_COLUMN = 2  # where trueTree expects it among the trailing columns
 # Okabe and Ito's colours without the yellow, which is too near the highlight, then three of Paul Tol's.
 COLOR_BLIND_SAFE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933")
 SCALE = "viridis"
 
 
 def kingdom(labels: list[str], metadata: pd.DataFrame) -> Painting:
-    """trueTree's scheme: Bacteria green, Archaea red, mixed clades blue."""
+    """trueTree's scheme: Bacteria green, Archaea red, mixed clades blue.
+
+    Returns a colour for each leaf, with the legend.
+    """
     named = [
         name for word in ("kingdom", "domain", "superkingdom") for name in metadata if str(name).casefold() == word
     ]
-    third = list(metadata)[-TRAILING_COLUMNS:][2:3] if metadata.shape[1] >= TRAILING_COLUMNS else []
-    if not (named or third):
+    if named:
+        name = named[0]
+    elif metadata.shape[1] >= TRAILING_COLUMNS:
+        name = metadata.columns[-TRAILING_COLUMNS:][KINGDOM_COLUMN]
+    else:
         raise InputError(
             f"no metadata column is named kingdom (there are: {listing(metadata, 12) or 'none'}); try --color-by"
         )
-    name = (named or third)[0]
     colors = [KINGDOMS.get(str(value).strip().capitalize(), "grey") for value in metadata[name]]
     if set(colors) == {"grey"}:
         warn(f"the metadata column {name!r} holds neither Bacteria nor Archaea, so every leaf is grey; try --color-by")
@@ -36,8 +46,13 @@ def kingdom(labels: list[str], metadata: pd.DataFrame) -> Painting:
     return Painting(colors, legend, "kingdom", mixed="blue")
 
 
-def by_column(labels: list[str], metadata: pd.DataFrame, column: str | None = None, palette: Any = None) -> Painting:
-    """Any metadata column; this is what --color-by uses."""
+def by_column(
+    labels: list[str], metadata: pd.DataFrame, column: str | None = None, palette: Palette | None = None
+) -> Painting:
+    """Any metadata column; this is what --color-by uses.
+
+    Returns a colour for each leaf, with a legend for categories or a scale for numbers.
+    """
     if column is None:
         raise InputError("name the column with color_by= (--color-by COLUMN)")
     values = column_of(metadata, column)
@@ -52,7 +67,7 @@ def by_column(labels: list[str], metadata: pd.DataFrame, column: str | None = No
     return Painting(colors, legend | ({rest: UNKNOWN} if set(names) - set(legend) else {}), column)
 
 
-def _color_map(name: Any) -> Any:
+def _color_map(name: str) -> "Colormap":
     from matplotlib import colormaps
 
     if not isinstance(name, str) or name not in colormaps:
@@ -60,7 +75,7 @@ def _color_map(name: Any) -> Any:
     return colormaps[name]
 
 
-def _on_scale(values: Any, column: str, name: str) -> Painting:
+def _on_scale(values: Array, column: str, name: str) -> Painting:
     known = np.isfinite(values)
     low, high = float(values[known].min()), float(values[known].max())
     shades = _color_map(name)((values - low) / ((high - low) or 1))
@@ -68,7 +83,7 @@ def _on_scale(values: Any, column: str, name: str) -> Painting:
     return Painting(colors, {} if known.all() else {"no value": UNKNOWN}, column, scale=(name, low, high))
 
 
-def _spread(names: list[str], palette: Any) -> dict[str, Any]:
+def _spread(names: list[str], palette: str | None) -> dict[str, Color]:
     if palette is None and len(names) <= len(COLOR_BLIND_SAFE):
         return dict(zip(names, COLOR_BLIND_SAFE, strict=False))
     # No palette keeps more categories apart for everyone; an even ramp at least keeps them in order.
@@ -76,15 +91,17 @@ def _spread(names: list[str], palette: Any) -> dict[str, Any]:
     return dict(zip(names, map(tuple, shades), strict=True))
 
 
-def _own_colors(palette: Mapping[Any, Any], present: list[str]) -> dict[str, Any]:
+def _own_colors(palette: Mapping[str, Color] | Mapping[int, Color], present: list[str]) -> dict[str, Color]:
     from matplotlib.colors import is_color_like
 
     given = {value_name(value): color for value, color in palette.items()}
-    if wrong := [color for color in given.values() if not is_color_like(color)]:
+    wrong = [color for color in given.values() if not is_color_like(color)]
+    if wrong:
         raise InputError(f"palette holds {listing(wrong)}, which is not a colour")
-    if unused := [name for name in given if name not in present]:
+    unused = [name for name in given if name not in present]
+    if unused:
         warn(f"palette names values that no object has: {listing(unused)}")
     return {name: color for name, color in given.items() if name in present}
 
 
-COLORINGS = {"kingdom": kingdom, "by-column": ColumnColoring(by_column)}
+COLORINGS: dict[str, Coloring] = {"kingdom": kingdom, "by-column": ColumnColoring(by_column)}

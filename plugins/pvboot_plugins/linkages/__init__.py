@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from pvboot.base.arrays import Array, object_count
+from pvboot.base.arrays import Array, object_count, pair_count
 from pvboot.contracts import Linkage
-from pvboot_plugins.linkages.kernels import agglomerate as kernels
-from pvboot_plugins.linkages.kernels import builders
+from pvboot.data.table import Table
+from pvboot_plugins.linkages.kernels import agglomerate, builders
+
+COPIED_BYTES = 2**20  # small replicates are copied several at a time
 
 
 class LanceWilliams(Linkage):
@@ -16,9 +18,13 @@ class LanceWilliams(Linkage):
     def __init__(self, method: int, summary: str) -> None:
         self.method, self.__doc__ = method, summary
 
+    def scratch_bytes(self, table: Table) -> float:
+        """Returns 0: the distances are updated in place."""
+        return 0
+
     def _run(self, distances: Array, margins: Array, *, eager: bool = False) -> Array:
         trees = np.empty((len(distances), object_count(distances.shape[1]) - 1, 4))
-        kernels.agglomerate(distances.reshape(-1), self.method, eager, trees, margins)
+        agglomerate.agglomerate(distances.reshape(-1), self.method, eager, trees, margins)
         return trees
 
     def __call__(self, condensed: Array) -> Array:
@@ -33,18 +39,23 @@ class LanceWilliams(Linkage):
         return self._run(distances, np.empty(0))
 
     def link_with_margins(self, distances: Array) -> tuple[Array, Array]:
-        """Also says, for each tree, by how little its closest merge was decided."""
+        """Returns the trees and, for each, by how little its closest merge was decided."""
         margins = np.empty(len(distances))
         return self._run(distances, margins), margins
 
 
-class Builder(Linkage):
+class KernelLinkage(Linkage):
     """A kernel that fills in the trees of a batch."""
 
     releases_gil = True
 
-    def __init__(self, kernel_name: str, summary: str, *, unrooted: bool = False) -> None:
+    def __init__(self, kernel_name: str, summary: str, *, unrooted: bool = False, unfolds: bool = False) -> None:
         self.kernel_name, self.__doc__, self.unrooted = kernel_name, summary, unrooted
+        self.unfolds = unfolds
+
+    def scratch_bytes(self, table: Table) -> float:
+        """Returns the size of a square matrix of distances if the kernel `unfolds` them into one, else 0."""
+        return 8 * table.shape[0] ** 2 if self.unfolds else 0
 
     def __call__(self, condensed: Array) -> Array:
         return self.link(np.array(condensed, float, ndmin=2))[0]
@@ -55,28 +66,39 @@ class Builder(Linkage):
         return trees
 
 
-class NearestUltrametric(Builder):
+class NearestUltrametric(KernelLinkage):
+    """Single linkage's trees, raised to fit the distances as closely as an ultrametric can."""
+
     def __init__(self) -> None:
         super().__init__("lift_to_nearest", "The ultrametric with the least largest error; single linkage's clades.")
 
+    def scratch_bytes(self, table: Table) -> float:
+        """Returns the size of the copy that single linkage destroys: at least one replicate's distances."""
+        return max(8 * pair_count(table.shape[0]), COPIED_BYTES)
+
     def link(self, distances: Array) -> Array:
-        trees = LINKAGES["single"].link(distances.copy())
+        trees = np.empty((len(distances), object_count(distances.shape[1]) - 1, self.columns))
+        step = max(1, COPIED_BYTES // (8 * distances.shape[1]))
+        for start in range(0, len(distances), step):
+            trees[start : start + step] = LINKAGES["single"].link(distances[start : start + step].copy())
         builders.lift_to_nearest(distances, trees)
         return trees
 
 
 LINKAGES: dict[str, Linkage] = {
-    "average": LanceWilliams(kernels.AVERAGE, "Mean distance between the members (UPGMA)."),
-    "single": LanceWilliams(kernels.SINGLE, "Distance between the nearest members."),
-    "complete": LanceWilliams(kernels.COMPLETE, "Distance between the farthest members."),
-    "mcquitty": LanceWilliams(kernels.MCQUITTY, "Mean of the two parts' distances; SciPy's weighted."),
-    "ward": LanceWilliams(kernels.WARD, "The same as ward.D, as in R."),
-    "ward.D": LanceWilliams(kernels.WARD, "Ward's update on the distances as given."),
-    "ward.D2": LanceWilliams(kernels.WARD_SQUARED, "Ward's update on squared distances; SciPy's ward."),
-    "centroid": LanceWilliams(kernels.CENTROID, "Centroid update on the distances as given."),
-    "median": LanceWilliams(kernels.MEDIAN, "Median update on the distances as given."),
-    "nj": Builder("neighbor_joining", "Neighbor-joining, midpoint-rooted; support is for splits.", unrooted=True),
-    "diana": Builder("divide", "Top-down division by splinter groups."),
-    "incremental": Builder("insert_in_turn", "Inserts the objects one by one, in the table's order."),
+    "average": LanceWilliams(agglomerate.AVERAGE, "Mean distance between the members (UPGMA)."),
+    "single": LanceWilliams(agglomerate.SINGLE, "Distance between the nearest members."),
+    "complete": LanceWilliams(agglomerate.COMPLETE, "Distance between the farthest members."),
+    "mcquitty": LanceWilliams(agglomerate.MCQUITTY, "Mean of the two parts' distances; SciPy's weighted."),
+    "ward": LanceWilliams(agglomerate.WARD, "The same as ward.D, as in R."),
+    "ward.D": LanceWilliams(agglomerate.WARD, "Ward's update on the distances as given."),
+    "ward.D2": LanceWilliams(agglomerate.WARD_SQUARED, "Ward's update on squared distances; SciPy's ward."),
+    "centroid": LanceWilliams(agglomerate.CENTROID, "Centroid update on the distances as given."),
+    "median": LanceWilliams(agglomerate.MEDIAN, "Median update on the distances as given."),
+    "nj": KernelLinkage(
+        "neighbor_joining", "Neighbor-joining, midpoint-rooted; support is for splits.", unrooted=True, unfolds=True
+    ),
+    "diana": KernelLinkage("divide", "Top-down division by splinter groups.", unfolds=True),
+    "incremental": KernelLinkage("insert_in_turn", "Inserts the objects one by one, in the table's order."),
     "ultrametric": NearestUltrametric(),
 }

@@ -50,6 +50,7 @@ class TokenLayout(Sampler):
         self.bytes_per_replicate = 4 * len(self.pattern)
 
     def blank(self, request: Request, tokens: Array) -> Array:
+        """Returns uninitialised lanes for the counts, of a type that holds up to `tokens` exactly."""
         most = tokens.max()
         if most > MAX_TOKENS:
             raise InputError(f"cannot draw {most:.3g} tokens for one object; the limit is 2^50")

@@ -29,8 +29,10 @@ class TokenShuffler(Sampler):
         self.lengths, self.totals = table.totals, totals[present]
         starts = np.arange(n + 1) * len(present)
         self.pattern = Pattern(sparse.csr_array((np.ones(starts[-1], bool), np.tile(present, n), starts), table.shape))
-        few = self.lengths.sum() <= TOKENS_A_CELL * len(self.pattern)
-        self.owners = np.repeat(np.arange(n, dtype=np.int32), self.lengths.astype(np.intp) * few)
+        if self.lengths.sum() <= TOKENS_A_CELL * len(self.pattern):
+            self.owners = np.repeat(np.arange(n, dtype=np.int32), self.lengths.astype(np.intp))
+        else:
+            self.owners = np.empty(0, np.int32)
         self.bytes_per_replicate = 4 * len(self.pattern)
 
     def draw(self, request: Request) -> Batch:
@@ -43,6 +45,8 @@ class TokenShuffler(Sampler):
 
 @dataclass
 class ValueShuffler(Sampler):
+    """Shuffles each feature's values among the objects."""
+
     table: Table
 
     def draw(self, request: Request) -> Batch:

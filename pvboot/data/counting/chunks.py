@@ -20,7 +20,7 @@ def _stem(path: Path) -> Path:
 
 
 def sources(given: PathLike | Iterable[PathLike], suffixes: tuple[str, ...]) -> dict[str, Path]:
-    """Each file under a short name. A folder stands for the files in and below it that have these suffixes."""
+    """Returns each file under a short name. A folder stands for the files in and below it with these suffixes."""
     paths: list[Path] = []
     for path in map(Path, [given] if isinstance(given, str | os.PathLike) else given):
         if not path.is_dir():
@@ -48,7 +48,10 @@ def sources(given: PathLike | Iterable[PathLike], suffixes: tuple[str, ...]) -> 
 
 
 def cut(length: int, size: int, short_last: str, last_proportion: float) -> list[tuple[int, int]]:
-    """Spans of `size`. A last one under `last_proportion` of that is merged into the one before, kept or dropped."""
+    """Returns (start, end) spans of `size`.
+
+    A last one under `last_proportion` of that is merged into the one before, kept or dropped.
+    """
     require_choice("short_last", short_last, SHORT_LAST)
     require_share("last_proportion", last_proportion)
     bounds = [*range(0, length, size), length]
@@ -61,4 +64,5 @@ def cut(length: int, size: int, short_last: str, last_proportion: float) -> list
 
 
 def left_out(what: str, names: list[str]) -> list[str]:
+    """Returns a note on what was left out, as a list that is empty if nothing was."""
     return [f"left out {what}: {listing(names)}"] if names else []

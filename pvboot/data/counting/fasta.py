@@ -91,8 +91,11 @@ def count_fasta(
     """Cut each record of FASTA files (or folders of them) into windows, and count the k-mers inside each.
 
     A k-mer with an ambiguous base is skipped. A record's last window, if under `last_proportion` of `window`,
-    is "drop"ped, "keep"t or "merge"d into the one before. The metadata has each window's `source` file, its
-    `record`, its `chunk` number in the file, and its `start` and `end` base in the record.
+    is "drop"ped, "keep"t or "merge"d into the one before.
+
+    Returns:
+        A Table of windows × k-mers. Its metadata has each window's `source` file, its `record`, its `chunk`
+        number in the file, and its `start` and `end` base in the record.
     """
     k = whole_number("k", k)
     limits.require_within("k", k, LONGEST_KMER)

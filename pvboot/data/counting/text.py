@@ -1,11 +1,11 @@
 """Counting the words, or the n-grams, of texts."""
 
 import html
+import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ SPACE = "_"
 
 
 def split_words(text: str, fold_case: bool = True) -> list[str]:
+    """Returns the words of a text, in order."""
     # Old English corpora write þ as &thorn;. A soft hyphen is no break.
     text = _ENTITY.sub(lambda match: html.unescape(match[0]), text).replace("’", "'").replace("\u00ad", "")
     words: list[str] = _WORD.findall(unicodedata.normalize("NFC", text.casefold() if fold_case else text))
@@ -63,21 +64,23 @@ def count_text(
         unit, ngram: Count runs of `ngram` "word"s or "character"s. They never cross chunks.
         stop_words: Words, or a file of them, that are removed before cutting.
 
-    The metadata has each chunk's `source`, its `chunk` number, and the `start` and `end` word in the text.
+    Returns:
+        A sparse Table of chunks × words. Its metadata has each chunk's `source`, its `chunk` number, and the
+        `start` and `end` word in the text.
     """
     require_choice("unit", unit, ("word", "character"))
     ngram = whole_number("ngram", ngram)
     if chunk_words is not None and chunks is not None:
         raise InputError("cut by chunk_words or by chunks, not both")
-    given: Any = stop_words or ()
-    stop_text = read_text(given) if isinstance(given, str) or hasattr(given, "__fspath__") else " ".join(given)
+    given = stop_words or ()
+    stop_text = read_text(given) if isinstance(given, str | os.PathLike) else " ".join(given)
     stopped = set(split_words(stop_text))
     vocabulary: dict[str, int] = {}
     rows: dict[str, tuple[str, int, int, int]] = {}
     columns, counts, empty = [], [], []
     for source, path in sources(files, (".txt",)).items():
         words = split_words(read_text(path), fold_case)
-        places: Any = range(len(words))
+        places: Sequence[int] = range(len(words))
         if stopped:
             places = [at for at, word in enumerate(words) if word.casefold() not in stopped]
             words = [words[at] for at in places]

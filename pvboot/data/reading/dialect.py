@@ -11,7 +11,7 @@ SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 4000
 
 
 def find_delimiter(text: str) -> str:
-    """The first that sets numbers apart in most lines; failing that, the first that most lines hold."""
+    """Returns the first delimiter that sets numbers apart in most lines; failing that, that most lines hold."""
     lines = (match[0][:SAMPLE_CHARACTERS] for match in re.finditer(r"[^\n]*[^\s;,|][^\n]*", text[: 1 << 26]))
     sample = list(islice(lines, SAMPLE_LINES))
     bare = [
@@ -32,13 +32,14 @@ def find_delimiter(text: str) -> str:
 
 
 def collapse_spaces(text: str) -> str:
+    """Returns the text with one space between cells, and none before a line's first."""
     if "  " in text or "\n " in text or text.startswith(" "):
         return re.sub(r"(?m)^ +|(?<= ) +", "", text)
     return text
 
 
 def hide_quoted(text: str, delimiter: str) -> tuple[str, list[str]]:
-    """Replace each quoted cell by HIDDEN and its number in the list that is returned.
+    """Returns the text with each quoted cell replaced by HIDDEN and a number, and the list of those cells.
 
     Quotes count only if the whole file uses them properly: doubled inside a cell as spreadsheets write
     them, or after a backslash as R does. Otherwise they are characters of words.

@@ -3,8 +3,8 @@
 import io
 import zipfile
 from dataclasses import dataclass, field
+from datetime import date, time, timedelta
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,10 +42,12 @@ class Grid:
 
     @cached_property
     def with_point(self) -> Array:
+        """Each text's value if the decimal mark is a point; NaN where it is no number."""
         return np.array([as_number(text, ".") for text in self.texts])
 
     @cached_property
     def with_comma(self) -> Array:
+        """Each text's value if the decimal mark is a comma; NaN where it is no number."""
         differ = [code for code, text in enumerate(self.texts) if "," in text or "." in text]
         values = self.with_point.copy()
         values[differ] = [as_number(self.texts[code], ",") for code in differ]
@@ -69,17 +71,21 @@ class Grid:
         return kinds
 
     def text(self, row: int, column: int) -> str:
+        """Returns one cell's text."""
         return self.texts[self.codes[row, column]]
 
     def of(self, codes: Array) -> list[str]:
+        """Returns the texts that these codes stand for."""
         return [self.texts[code] for code in codes.tolist()]
 
     def problem(self, row: int, column: int | None, cause: str) -> InputError:
+        """Returns the error to raise, which names the file, the line and the column."""
         where = "" if column is None else f", column {column + 1:,}"
         return InputError(f"{self.path}, line {self.lines[row]}{where}: {cause}")
 
 
 def read_grid(path: PathLike, sheet: str | None = None) -> Grid:
+    """Returns the cells of a delimited text file, or of one sheet of a workbook."""
     data = read_bytes(path)
     return _from_workbook(data, path, sheet) if data.startswith(WORKBOOKS) else _from_text(decode(data, path), path)
 
@@ -137,7 +143,7 @@ def _split(data: bytes, delimiter: int) -> tuple[Array, Array, list[bytes]]:
 
 
 def look_up(by_code: Array, codes: Array) -> Array:
-    """`by_code[codes]` in C order, in tiles that stay in the cache even if `codes` is a transposed view."""
+    """Returns `by_code[codes]` in C order, by tiles that stay in the cache even if `codes` is a transposed view."""
     out = np.empty(codes.shape, by_code.dtype)
     across = len(codes[0]) if codes.strides[0] > codes.strides[1] else min(len(codes[0]), 512)
     down = max(1, BLOCK // 4 // across)
@@ -167,7 +173,7 @@ def _rectangle(
     return Grid(path, rows, texts, lengths[kept], lines[kept], delimiter)
 
 
-def _cell_text(cell: Any) -> str:
+def _cell_text(cell: str | float | date | time | timedelta) -> str:
     if isinstance(cell, float):
         return f"{cell:.0f}" if cell.is_integer() else repr(cell)
     text = str(cell).upper() if isinstance(cell, bool) else str(cell)

@@ -30,6 +30,7 @@ class Layout:
 
 
 def find_layout(grid: Grid, kinds: Array) -> Layout:
+    """Returns where the header and the data lie. `kinds` has each cell's entry of `grid.kinds`."""
     filled = kinds != BLANK
     n_filled = np.count_nonzero(filled, axis=1)
     used = np.flatnonzero(n_filled)

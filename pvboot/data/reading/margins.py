@@ -36,7 +36,7 @@ def _agree(claimed: Array, actual: Array, slack: float) -> bool:
 
 
 def find_margins(values: Array, labels: list[str], features: list[str]) -> tuple[list[int], list[int], list[str]]:
-    """The rows and the columns that are named like a total or an average and really hold those of the others.
+    """Returns the rows and the columns that are named like a total or an average and really hold the others'.
 
     Also the names of those that look like totals, being as large as the rest together, but are not their sum.
     """

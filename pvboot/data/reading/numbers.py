@@ -20,7 +20,7 @@ _AS_PYTHON = {
 
 
 def as_number(text: str, decimal: str) -> float:
-    """The value under one decimal mark, with the other mark grouping thousands; NaN if it is no number."""
+    """Returns the value under one decimal mark, with the other mark grouping thousands; NaN if it is no number."""
     text = text.strip()
     if text.isascii() and text.removeprefix("-").replace(".", "", decimal == ".").isdigit():
         return float(text)
@@ -28,4 +28,5 @@ def as_number(text: str, decimal: str) -> float:
 
 
 def is_number(text: str) -> bool:
+    """Returns whether the text is a number under either decimal mark."""
     return any(notation.fullmatch(text.strip()) for notation in _NOTATIONS.values())

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,8 @@ from pvboot.errors import InputError, listing, warn
 VALUE_HEADINGS = ("clade", "clades", "group", "new", "new label", "replacement", "value")
 
 
-def metadata_column(grid: Grid, codes: Array, decimal: str) -> Any:
-    """Numbers if every cell is one or is missing; else text, in which `NA` and `007` stay as they are."""
+def metadata_column(grid: Grid, codes: Array, decimal: str) -> Array | list[str | None]:
+    """Returns numbers if every cell is one or is missing; else text, in which `NA` and `007` stay as they are."""
     texts, kinds = grid.of(codes), grid.kinds[codes]
     values = (grid.with_point if decimal == "." else grid.with_comma)[codes]
     is_code = any(re.match(r"0\d|\d{16}", text) for text in set(texts))
@@ -79,7 +78,7 @@ class _Labels:
 
 
 def read_labels(path: PathLike, labels: Iterable[str] = ()) -> list[str]:
-    """One label a line, or all on one line. Those that are among `labels` come back as spelt there."""
+    """Returns a file's labels: one a line, or all on one line. Those among `labels` are spelt as there."""
     grid, known = _trimmed(path), _Labels(labels)
     rows = _rows(grid)
     if len(rows) == 1 and known.split(rows[0], grid.delimiter)[1] and grid.delimiter != " ":
@@ -91,7 +90,10 @@ def read_labels(path: PathLike, labels: Iterable[str] = ()) -> list[str]:
 
 
 def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
-    """A label and a value on each line, below any title or header; or just one value for each object."""
+    """Returns each label's value.
+
+    The file has a label and a value on each line, below any title or header; or just one value for each object.
+    """
     grid, known = _trimmed(path), _Labels(labels)
     _, is_label, key = known.locate(grid)
     if is_label.any() and grid.delimiter != " ":
@@ -125,9 +127,10 @@ def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
 
 
 def read_metadata(path: PathLike, labels: list[str], own: pd.DataFrame | None = None) -> pd.DataFrame:
-    """A header and one row an object, or one for each value of a text column of `own`, such as the source.
+    """Returns a file of metadata as a DataFrame, indexed by the column that holds the most labels.
 
-    The column that holds the most of them becomes the index. A source may be given as its file's name.
+    The file has a header and one row an object, or one for each value of a text column of `own`, such as the
+    source. A source may be given as its file's name.
     """
     grid = _trimmed(path)
     for keys in [labels, *(column.dropna() for _, column in text_columns(own).items())]:

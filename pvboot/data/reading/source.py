@@ -15,7 +15,7 @@ BLOCK = 1 << 24
 
 
 def read_bytes(path: PathLike) -> bytes:
-    """The file's content, unpacked if it is gzip."""
+    """Returns the file's content, unpacked if it is gzip."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, not a {type(path).__name__}")
     if os.path.isdir(path):
@@ -37,7 +37,7 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def decode(data: bytes, path: PathLike) -> str:
-    """Text with `\\n` line ends, from UTF-8, Windows-1252, or whatever a byte-order mark names."""
+    """Returns text with `\\n` line ends, from UTF-8, Windows-1252, or whatever a byte-order mark names."""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not text that pvboot can read; save it as UTF-8")
@@ -45,4 +45,5 @@ def decode(data: bytes, path: PathLike) -> str:
 
 
 def read_text(path: PathLike) -> str:
+    """Returns the file's text, unpacked and decoded."""
     return decode(read_bytes(path), path)

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -82,6 +82,9 @@ def read_table(
         decimal: "." or ",", for a file in which it cannot be told.
         sheet: A workbook's sheet; by default its largest.
         rename_header: Applied to the header's names before anything else.
+
+    Returns:
+        The Table, with the objects in its rows and the file's other columns as its metadata.
     """
     require_choice("objects", objects, ("rows", "columns"))
     require_choice("decimal", decimal or ".", (".", ","))
@@ -147,7 +150,7 @@ def read_table(
 def _part(array: Array, rows: Array, columns: Array) -> Array:
     """A view where the rows and columns are unbroken runs, as they nearly always are."""
 
-    def run(places: Array) -> Any:
+    def run(places: Array) -> slice | Array:
         return slice(places[0], places[-1] + 1) if places[-1] - places[0] == len(places) - 1 else places
 
     return array[run(rows)][:, run(columns)]
@@ -163,7 +166,7 @@ def _distinct(names: list[str]) -> list[str]:
     ]
 
 
-def _asked_for(block: _Block, given: Any, objects: str) -> tuple[Array, Array]:
+def _asked_for(block: _Block, given: Iterable[str] | int | None, objects: str) -> tuple[Array, Array]:
     """The file's columns, and its rows, that were named as metadata."""
     columns, rows = np.zeros(len(block.column_names), bool), np.zeros(len(block.row_names), bool)
     if isinstance(given, str) and given not in block.column_names:

@@ -92,6 +92,7 @@ def first_least(values: Array, row: int, start: int, size: Array) -> tuple[int, 
 
 @helper
 def all_finite(values: Array, start: int, stop: int) -> bool:
+    """Returns whether `values[start:stop]` holds neither NaN nor infinity."""
     zeros = full(0.0, EIGHT)
     while stop - start >= 8:
         zeros += load(values, start, EIGHT) * 0.0
@@ -103,6 +104,7 @@ def all_finite(values: Array, start: int, stop: int) -> bool:
 
 @helper
 def void_tree(trees: Array, tree: int) -> None:
+    """Mark one tree of a batch as undefined."""
     for merge in range(trees.shape[1]):
         for column in range(4):
             trees[tree, merge, column] = np.nan
