@@ -42,11 +42,14 @@ class Sampler(ABC):
 
     @abstractmethod
     def draw(self, request: Request) -> Batch:
-        """Each replicate must depend only on the request's seed and scale and on its own number."""
+        """The batch asked for. A replicate must depend only on the seed, the scale and its own number."""
 
 
 class Resampler(Step, ABC):
+    """A way of drawing replicates of a table."""
+
     takes_clades = False
+    """True if `bind` needs the user's assignment of objects to clades."""
     is_null = False
     """True if it draws from a null of no structure, for `permutation_test`."""
     nulls: tuple[str, ...] = ()
@@ -58,10 +61,12 @@ class Resampler(Step, ABC):
 
     @abstractmethod
     def bind(self, table: Table, clades: Sequence[int] | None) -> Sampler:
-        """Check the table and do the work that all replicates share. Clades are numbered from 0."""
+        """The sampler for this table, checked and with the shared work done. Clades are numbered from 0."""
 
 
 class Distance(Step, ABC):
+    """How far apart objects are. For a sum over the features, `pvboot.metrics.Metric` is shorter and faster."""
+
     @abstractmethod
     def __call__(self, values: Array) -> Array:
         """The condensed distances between the rows of one array; NaN where one is undefined."""
@@ -69,7 +74,8 @@ class Distance(Step, ABC):
     def bind(self, table: Table) -> "Distance":
         """The distance for this table, whose `features` and `metadata` it may read. Called once a run.
 
-        Return a new object rather than changing this one, which other runs share.
+        Return a new object rather than changing this one, which other runs share. Where features are drawn, a
+        replicate repeats and drops columns, so a distance that tells features apart must `measure` a `WeightBatch`.
         """
         return self
 
@@ -94,8 +100,8 @@ class Distance(Step, ABC):
         return None
 
     def measure(self, batch: Batch) -> Array:
-        """Distances `[replicate, pair]`."""
-        distances = batch.request.workspace.empty("distances", (len(batch), pair_count(batch.n_objects)))
+        """Distances `[replicate, pair]`, which the caller may keep or overwrite."""
+        distances = batch.blank_distances()
         for k in range(len(batch)):
             distances[k] = self(batch.replicate(k))
         return distances
@@ -110,10 +116,13 @@ class TreeStep(Step):
 
     @property
     def columns(self) -> int:
+        """The number of columns in a linkage matrix."""
         return 6 if self.unrooted else 4
 
 
 class Linkage(TreeStep, ABC):
+    """Builds a tree from distances."""
+
     def scratch_bytes(self, table: Table) -> float:
         """One copy of a replicate's distances."""
         return 8 * pair_count(table.shape[0])

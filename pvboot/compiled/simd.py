@@ -3,7 +3,7 @@
 A vector holds one number a *lane*, usually one lane a replicate. It takes Python's arithmetic and
 comparison operators, with a scalar on either side. Each lane is rounded as scalar code would round it, so
 results do not depend on the number of lanes. That number reaches a kernel as the length of a tuple
-(`lane_tag`), which makes it part of the compiled signature.
+(`lane_tag`), which makes it part of the compiled signature. `Any` here is numba's IR.
 """
 
 import operator
@@ -13,9 +13,9 @@ from typing import Any, TypeAlias
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, overload, register_model, type_callable
 
-from pvboot.compiled.jit import helper
+from pvboot.compiled.jit import OPTIONS, helper
 
 Vec: TypeAlias = Any
 Lanes: TypeAlias = tuple[int, ...]
@@ -124,6 +124,7 @@ def absolute(_: Any, x: Any) -> Any:
 
 @intrinsic
 def sqrt(_: Any, x: Any) -> Any:
+    """The square root of each lane."""
     return x(x), _llvm_function("sqrt")
 
 
@@ -133,14 +134,35 @@ def floor(_: Any, x: Any) -> Any:
 
 
 @intrinsic
-def power(_: Any, x: Any, exponent: Any) -> Any:
-    return x(x, exponent), _llvm_function("pow")
+def _power(_: Any, x: Any, exponent: Any) -> Any:
+    return (x if isinstance(x, Vector) else exponent)(x, exponent), _llvm_function("pow")
+
+
+@overload(abs, jit_options=OPTIONS, strict=False)
+def _abs(x: Any) -> Any:
+    return (lambda x: absolute(x)) if isinstance(x, Vector) else None
+
+
+@overload(operator.neg, jit_options=OPTIONS, strict=False)
+def _negative(x: Any) -> Any:
+    return (lambda x: x * -1.0) if isinstance(x, Vector) else None
+
+
+@overload(operator.pow, jit_options=OPTIONS, strict=False)
+def _pow(x: Any, exponent: Any) -> Any:
+    return (lambda x, exponent: _power(x, exponent)) if _vector_among(x, exponent) else None
 
 
 @intrinsic
 def multiply_add(_: Any, x: Any, y: Any, total: Any) -> Any:
-    """x·y + total, fused where the processor can."""
-    return x(x, y, total), _llvm_function("fmuladd")
+    """x·y + total, rounded once. A processor without that instruction is slow at it, but gets the same bits."""
+    return x(x, y, total), _llvm_function("fma")
+
+
+@intrinsic
+def add_product(_: Any, x: Any, y: Any, total: Any) -> Any:
+    """`multiply_add` for kernels that use float32 only where it is exact, and so need not insist on fusing it."""
+    return x(x, y, total), _llvm_function("fmuladd" if x.dtype == types.float32 else "fma")
 
 
 @intrinsic

@@ -1,12 +1,14 @@
 """Turns a name or a plain function into a step of the engine, and blames the right plugin when one fails."""
 
+import inspect
 import os
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,7 +51,7 @@ def blame(title: str) -> Iterator[None]:
         raise PluginError(f"{title} raised {type(error).__name__}: {error} ({where})") from error
 
 
-def checked(returned: Any, shape: tuple[int, ...], title: str, expected: str) -> Array:
+def checked(returned: object, shape: tuple[int, ...], title: str, expected: str) -> Array:
     """What a plugin returned, as a float array of the promised shape."""
     try:
         array = np.asarray(returned, dtype=float, order="C")
@@ -63,7 +65,7 @@ def checked(returned: Any, shape: tuple[int, ...], title: str, expected: str) ->
 
 @dataclass
 class _Lifted:
-    function: Callable[..., Any]
+    function: Callable[..., object]
     title: str
 
 
@@ -80,8 +82,9 @@ class _PlainSampler(_Lifted, Sampler):
         def make(k: int) -> Array:
             with blame(self.title):
                 values = self.function(self.table.dense.copy(), request.scale, request.rng(k))
-                # Row resampling changes the number of features.
-                n_features = np.shape(values)[1] if np.ndim(values) == 2 else self.table.shape[1]
+                shape = np.asarray(values).shape
+            # Row resampling changes the number of features.
+            n_features = shape[1] if len(shape) == 2 else self.table.shape[1]
             return checked(values, (self.table.shape[0], n_features), self.title, "objects × features")
 
         return LazyBatch(request, self.table, make)
@@ -90,6 +93,26 @@ class _PlainSampler(_Lifted, Sampler):
 class _PlainDistance(_Lifted, Distance):
     def __call__(self, values: Array) -> Array:
         return checked(self.function(values), (pair_count(len(values)),), self.title, "condensed distances")
+
+
+class _PairwiseDistance(_Lifted, Distance):
+    def __call__(self, values: Array) -> Array:
+        distances = [self.function(x, y) for x, y in combinations(values, 2)]
+        return checked(distances, (pair_count(len(values)),), self.title, "one number for each pair,")
+
+
+def _lifted_distance(function: Callable[..., object], title: str) -> Distance:
+    """A function that cannot be called with one argument but can with two is `f(x, y)`, as for SciPy's pdist."""
+    is_pairwise = not _takes(function, 1) and _takes(function, 2)
+    return _PairwiseDistance(function, title) if is_pairwise else _PlainDistance(function, title)
+
+
+def _takes(function: Callable[..., object], n_arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * n_arguments)
+    except (TypeError, ValueError):  # the latter if it does not tell its signature
+        return False
+    return True
 
 
 class _PlainLinkage(_Lifted, Linkage):
@@ -112,6 +135,8 @@ def _find(kind: str, choice: object) -> Named[object]:
 
 
 def _function(found: Named[object]) -> Callable[..., object]:
+    if isinstance(found.step, type) and issubclass(found.step, Step):
+        raise InputError(f"{found.title} is a class; give an instance of it: {found.step.__name__}()")
     if not callable(found.step):
         raise InputError(f"{found.title} is neither a plugin's name nor a function: {found.step!r}")
     return found.step
@@ -135,7 +160,7 @@ def resolve_resampler(choice: ResamplerChoice) -> Named[Resampler]:
 def resolve_distance(choice: DistanceChoice) -> Named[Distance]:
     """The distance for a plugin's name, `name:option`, a plain function or a batch object."""
     found = _find("distance", choice)
-    step = found.step if isinstance(found.step, Distance) else _PlainDistance(_function(found), found.title)
+    step = found.step if isinstance(found.step, Distance) else _lifted_distance(_function(found), found.title)
     return _with_option(step, found)
 
 

@@ -20,7 +20,7 @@ class Offer:
     """One implementation under one name, and the plugin it came from."""
 
     name: str
-    implementation: Any
+    implementation: Any  # whatever the plugin gave; each user checks it
     plugin: str
     distribution: str
 
@@ -54,6 +54,7 @@ class Registry:
             warn(message)
 
     def offers(self, kind: str) -> list[Offer]:
+        """Every implementation of one kind, from all the plugins that work."""
         found = []
         for hook in getattr(self.manager.hook, f"pvboot_{kind}s").get_hookimpls():
             plugin, source = self._sources.get(hook.plugin_name, (hook.plugin_name, "registered by hand"))
@@ -99,4 +100,5 @@ def clash_message(kind: str, offers: list[Offer]) -> str:
 
 @cache
 def installed() -> Registry:
+    """The registry of this process, loaded on first use."""
     return Registry()

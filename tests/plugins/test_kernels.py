@@ -11,8 +11,9 @@ import pvboot
 from helpers import LINKAGES, R_DISTANCES, clades_of, word_counts
 from pvboot.batches import Request
 from pvboot.compiled.simd import WIDTH
+from pvboot.folding import layouts
 from pvboot.loading.lifting import resolve_distance, resolve_linkage, resolve_resampler
-from pvboot_plugins.distances import layouts
+from pvboot_plugins.distances import products
 
 rng = np.random.default_rng(0)
 TABLES = {
@@ -56,6 +57,20 @@ def test_every_layout_gives_the_plain_distances(name, most_in_lanes, monkeypatch
         expected = [reference_distance(name, batch.replicate(k)) for k in range(len(batch))]
         ours = resolve_distance(name).step.measure(batch)
         np.testing.assert_allclose(ours, expected, rtol=1e-9, atol=1e-13, err_msg=f"{table}, {resampler}")
+
+
+@pytest.mark.parametrize("shape", [(3, 1), (17, 257), (205, 600)])
+def test_dense_products_across_their_blocks(shape):
+    values = np.random.default_rng(0).normal(size=shape)
+    expected = (values @ values.T)[np.triu_indices(len(values), 1)]
+    ours = products.of_rows(values, np.full(len(expected), np.nan), Request().workspace)
+    np.testing.assert_allclose(ours, expected, atol=1e-12)
+
+
+def test_minkowski_at_infinity_is_the_maximum():
+    result = pvboot.bootstrap(TABLES["real"], resample="row", distance="minkowski:inf", nboot=10, seed=1)
+    twin = pvboot.bootstrap(TABLES["real"], resample="row", distance=lambda v: pdist(v, "chebyshev"), nboot=10, seed=1)
+    np.testing.assert_allclose(result.cophenetic.values, twin.cophenetic.values)
 
 
 @pytest.mark.parametrize("method", LINKAGES)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 import pvboot
 from helpers import word_counts
+from pvboot.batches import Request, WeightBatch
 from pvboot.loading.lifting import resolve_distance
 
 
@@ -31,6 +32,52 @@ TWINS = {
 def test_definitions(name):
     values = np.column_stack([word_counts(7, 80, 90), np.full(7, 0.1), np.zeros(7)])
     np.testing.assert_allclose(resolve_distance(name).step(values), TWINS[name](values), rtol=1e-12)
+
+
+def scores_with_gaps(values):
+    return (values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0, ddof=1)
+
+
+def over_shared(values, distance):
+    """`distance(x, y, share)` on the features that both objects have, which are that share of all."""
+
+    def one_pair(x, y):
+        shared = ~np.isnan(x + y)
+        return distance(x[shared], y[shared], shared.mean())
+
+    return pdist(values, one_pair)
+
+
+def shares_with_gaps(values):
+    return values / np.nansum(values, axis=1, keepdims=True)
+
+
+def jensen_shannon(x, y, share):
+    middle = (x + y) / 2
+    return np.sqrt((special.rel_entr(x, middle) + special.rel_entr(y, middle)).sum() / 2 / share)
+
+
+TWINS_WITH_GAPS = {
+    "delta": lambda v: over_shared(scores_with_gaps(v), lambda x, y, _: abs(x - y).mean()),
+    "cosine-delta": lambda v: pdist(scores_with_gaps(v)[:, ~np.isnan(v).any(axis=0)], "cosine"),
+    "bray-curtis": lambda v: over_shared(v, lambda x, y, _: abs(x - y).sum() / (x + y).sum()),
+    "hellinger": lambda v: over_shared(
+        shares_with_gaps(v) ** 0.5, lambda x, y, share: (sum((x - y) ** 2) / share) ** 0.5
+    ),
+    "jensen-shannon": lambda v: over_shared(shares_with_gaps(v), jensen_shannon),
+}
+
+
+@pytest.mark.parametrize("name", TWINS_WITH_GAPS)
+@pytest.mark.parametrize("relative", [False, True])
+def test_missing_values(name, relative):
+    rng, values = np.random.default_rng(0), word_counts(9, 40, 400)
+    values[rng.random(values.shape) < 0.06] = np.nan
+    table, twin = pvboot.Table(values), TWINS_WITH_GAPS[name]
+    distance = resolve_distance(name).step.bind(table)
+    np.testing.assert_allclose(distance(values), twin(values), rtol=1e-12)
+    batch = WeightBatch(Request(size=11, width=8, relative=relative), table, rng.poisson(1, (2, 40, 8)))
+    np.testing.assert_allclose(distance.measure(batch), [twin(batch.replicate(k)) for k in range(11)], rtol=1e-9)
 
 
 @pytest.mark.parametrize("name", sorted(set(TWINS) - {"jaccard"}))

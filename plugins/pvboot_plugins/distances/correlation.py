@@ -8,14 +8,16 @@ from scipy import sparse
 from pvboot.base.arrays import Array, Workspace, pair_count
 from pvboot.batches import Batch, WeightBatch
 from pvboot.compiled.simd import lane_tag
+from pvboot.data.table import Table
 from pvboot.errors import InputError
-from pvboot_plugins.distances import layouts
-from pvboot_plugins.distances.folded import LaidOutDistance
+from pvboot.folding import layouts
+from pvboot.folding.distance import LaidOutDistance, as_rows
+from pvboot_plugins.distances import products
 from pvboot_plugins.distances.kernels import extended, gram
-from pvboot_plugins.distances.metrics import Metric
 
 USES = ("pairwise", "complete", "everything")
 MOST_EXTENDED_TERMS = 2e9  # a few seconds of extended precision
+PRODUCT = products.Product()
 
 
 def _unit_rows(values: Array, centred: bool) -> Array:
@@ -41,12 +43,14 @@ class _Standardised:
         values = np.ldexp(values, -np.frexp(np.abs(values).max(axis=1, keepdims=True))[1])
         n, own = len(values), np.arange(len(values))
         self.rows = layouts.padded_rows(np.vstack([values, present]))
+        self.pairs = layouts.all_pairs(n)
+        # Row i holds object i and row n + i its presence, so these give its sum, its squares and its count.
         self.own_pairs = layouts.padded_pairs(np.r_[own, own, own + n], np.r_[own + n, own, own + n])
         lacking = sparse.csr_array(~present & present.any(axis=0))
         self.gaps = (lacking.indptr, lacking.indices, self.rows[n:]) if lacking.nnz else None
 
 
-class Correlation(LaidOutDistance):
+class Correlation(LaidOutDistance[_Standardised]):
     """1 − r. `use` treats missing values as in R's cor: by pairs, by dropping the feature, or as undefined."""
 
     centred, signed = True, True
@@ -59,8 +63,11 @@ class Correlation(LaidOutDistance):
     def with_option(self, option: str) -> Self:
         return type(self)(option)
 
+    def prepare(self, table: Table) -> _Standardised:
+        return _Standardised(table.dense, self.use, self.centred)
+
     def _usable(self, values: Array) -> Array:
-        values = np.asarray(values, float)
+        values = as_rows(values)
         return np.ascontiguousarray(values[:, ~np.isnan(values).any(axis=0)] if self.use == "complete" else values)
 
     def _exact_r(self, values: Array, out: Array) -> None:
@@ -69,10 +76,11 @@ class Correlation(LaidOutDistance):
         else:
             extended.complete_pearson(values, out)
             if np.isnan(values.sum()):
-                out += 0 * layouts.fold_dense(Metric(), values, False, np.empty_like(out), Workspace())
+                out[np.isnan(products.of_rows(values, np.empty_like(out), Workspace()))] = np.nan
 
     def __call__(self, values: Array) -> Array:
-        values, out = self._usable(values), np.empty(pair_count(len(values)))
+        values = self._usable(values)
+        out = np.empty(pair_count(len(values)))
         if len(out) * values.shape[1] > MOST_EXTENDED_TERMS and not np.isnan(values.sum()):
             return self.fill(values, out, Workspace())
         self._exact_r(values, out)
@@ -83,46 +91,36 @@ class Correlation(LaidOutDistance):
         if np.isnan(values.sum()) or not values.size:
             out[:] = self(values)
             return out
-        for first, block in layouts.gram_blocks(_unit_rows(values, self.centred), workspace):
-            gram.one_minus_block(block, first, self.signed, out)
+        gram.one_minus(products.of_rows(_unit_rows(values, self.centred), out, workspace), self.signed)
         return out
 
     def fill_batch(self, batch: Batch, out: Array) -> bool:
-        request, missing = batch.request, None
-        weighted = isinstance(batch, WeightBatch) and batch.table.density >= layouts.SPARSE_BELOW
+        missing, cells = None, None
         # Dividing by a total leaves r as it is, unless that total can be negative.
-        if isinstance(batch, WeightBatch) and request.relative and batch.table.first_negative:
+        if isinstance(batch, WeightBatch) and batch.request.relative and batch.table.first_negative:
             return False
-        if not weighted and (cells := layouts.as_cells(batch, even_if_dense=True)):
-            products, (sums, squares) = cells.products(), cells.moments
-            counts = np.full_like(sums, cells.n_features)
-        elif isinstance(batch, WeightBatch) and layouts.suits_weights(batch):
+        if not isinstance(batch, WeightBatch) or batch.table.density < layouts.SPARSE_BELOW:
+            cells = layouts.as_cells(batch, even_if_dense=True)
+        if cells:
+            crossed, sums, squares = products.of_cells(cells), cells.moments.sums, cells.moments.squares
+            counts = np.repeat(cells.n_features, batch.n_objects, axis=1)
+        elif isinstance(batch, WeightBatch) and layouts.suits_lanes(batch.n_objects):
             if self.use == "everything" and batch.table.has_missing:
                 return False
-            table = request.workspace.keep(
-                "standardised", lambda: _Standardised(batch.table.dense, self.use, self.centred)
-            )
-            pairs, n = layouts.all_pairs(batch), batch.n_objects
-            products = layouts.weighted_totals(Metric(), batch, table.rows, pairs, False, "totals")[0]
-            own = layouts.weighted_totals(Metric(), batch, table.rows, table.own_pairs, False, "own")[0]
+            layouts.drawn_features(batch)  # checks the weights
+            table, product, n = self.prepared(batch), PRODUCT.formula(batch.request.workspace), batch.n_objects
+            crossed = layouts.weighted_totals(product, batch, table.rows, table.pairs, False, "totals")[0]
+            own = layouts.weighted_totals(product, batch, table.rows, table.own_pairs, False, "own")[0]
             sums, squares, counts = (np.ascontiguousarray(own[:, k * n : (k + 1) * n]) for k in range(3))
-            missing = table.gaps and (table.rows, table.gaps, batch.weights)
+            if table.gaps:
+                missing = table.rows, table.gaps, batch.weights
         else:
             return False
-        unsure = np.empty(len(out))
+        unsure, lanes = np.empty(len(out)), lane_tag(batch.request.width)
         gram.correlation_from_products(
-            products,
-            sums,
-            squares,
-            counts,
-            missing,
-            self.centred,
-            self.signed,
-            lane_tag(request.width),
-            out,
-            unsure,
+            crossed, sums, squares, counts, missing, self.centred, self.signed, lanes, out, unsure
         )
-        self.measure_again(batch, unsure, out)
+        self.measure_again(batch, np.isnan(unsure), out)
         return True
 
 
@@ -144,8 +142,8 @@ class Uncentered(Correlation):
         return LaidOutDistance.with_option(self, option)
 
     def _exact_r(self, values: Array, out: Array) -> None:
-        layouts.fold_dense(Metric(), values, False, out, Workspace())
+        PRODUCT.fill(values, out, Workspace())
         with np.errstate(all="ignore"):
             squares = np.cumsum(values * values, axis=1)[:, -1] if values.size else np.zeros(len(values))
-            for i, row in enumerate(np.split(out, np.cumsum(np.arange(len(values) - 1, 1, -1)))):
+            for i, row in enumerate(products.condensed_rows(out)):
                 row /= np.sqrt(squares[i] * squares[i + 1 :])

@@ -1,64 +1,59 @@
-"""Distances that fold one term a feature. The kernels in `kernels.terms` are compiled for each class."""
+"""The distances of R's dist, and others that add up one term a feature.
 
-from typing import Any, NamedTuple
+As in R, a missing term is left out and the sum is scaled up for it.
+"""
+
+import math
+from typing import Self
 
 import numpy as np
-from numba.extending import overload
 
-from pvboot.compiled.jit import OPTIONS
-from pvboot.compiled.simd import Vec, absolute, any_lane, log, multiply_add, power, sqrt, where
+from pvboot.base.arrays import Array, Workspace
+from pvboot.batches import Batch, CellBatch, WeightBatch
+from pvboot.compiled.simd import lane_tag
+from pvboot.errors import InputError
+from pvboot.folding import layouts
+from pvboot.metrics import Metric, Vec, sqrt, where
+from pvboot_plugins.distances import products
+from pvboot_plugins.distances.kernels import gram
 
-
-class Metric(NamedTuple):
-    """The sum of the terms. A NaN term is left out, and `used` counts the others."""
-
-    exponent: float = 1.0
-
-    def term(self, x: Vec, y: Vec) -> Vec:
-        return x * y
-
-    def mass(self, x: Vec, y: Vec) -> Vec:
-        """What a term adds to `used`."""
-        return 1.0
-
-    def fold(self, total: Vec, term: Vec, weight: Vec) -> Vec:
-        return multiply_add(term, weight, total)
-
-    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
-        return total
+SMALLEST_POWER = 1e-305
 
 
 class Manhattan(Metric):
+    """Σ|x − y|."""
+
     def term(self, x: Vec, y: Vec) -> Vec:
-        return absolute(x - y)
+        return abs(x - y)
 
     def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
         return total / (used / n_features)
 
 
-class Euclidean(Metric):
-    def term(self, x: Vec, y: Vec) -> Vec:
-        return (x - y) * (x - y)
+class MeanAbsolute(Manhattan):
+    """The mean |x − y|."""
 
     def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
-        return sqrt(total / (used / n_features))
+        return total / used
 
 
-class Minkowski(Metric):
+class BrayCurtis(MeanAbsolute):
+    """Σ|x − y| / Σ(x + y)."""
+
+    def mass(self, x: Vec, y: Vec) -> Vec:
+        return abs(x + y)
+
+
+class Canberra(Manhattan):
+    """Σ |x − y| / (|x| + |y|)."""
+
     def term(self, x: Vec, y: Vec) -> Vec:
-        gap = absolute(x - y)
-        if self.exponent > 16 or self.exponent != int(self.exponent):
-            return power(gap, self.exponent)
-        product = gap
-        for _ in range(int(self.exponent) - 1):
-            product *= gap
-        return product
-
-    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
-        return power(total / (used / n_features), 1 / self.exponent)
+        return abs(x - y) / (abs(x) + abs(y))
 
 
 class Maximum(Manhattan):
+    """max |x − y|."""
+
     def fold(self, total: Vec, term: Vec, weight: Vec) -> Vec:
         return where((total < term) & (weight > 0.0), term, total)
 
@@ -66,52 +61,124 @@ class Maximum(Manhattan):
         return where(used > 0.0, total, np.nan)
 
 
-class Canberra(Manhattan):
+class RootOfSquares(Metric):
+    """√Σ(x − y)², term by term."""
+
     def term(self, x: Vec, y: Vec) -> Vec:
-        return absolute(x - y) / (absolute(x) + absolute(y))
+        return (x - y) * (x - y)
+
+    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
+        return sqrt(total / (used / n_features))
+
+
+class Euclidean(RootOfSquares):
+    """√Σ(x − y)².
+
+    Counts take a shorter way, through their products, in which nothing is rounded before it cancels.
+    """
+
+    def at_equal_lengths(self, distances: Array, noise: Array) -> Array:
+        """Each object's noise adds to its squared distances; give all the mean noise instead."""
+        squares, excess = distances * distances, noise - noise.mean()
+        for i, row in enumerate(products.condensed_rows(squares)):
+            row -= excess[i] + excess[i + 1 :]
+        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+
+    def fill_batch(self, batch: Batch, out: Array) -> bool:
+        cells = layouts.as_cells(batch, even_if_dense=True)
+        if cells and cells.values.dtype == np.float32:
+            squares, lanes = cells.moments.squares, lane_tag(batch.request.width)
+            gram.euclidean_from_products(products.of_cells(cells), squares, cells.divisors, lanes, out)
+            self.measure_again(batch, ~products.are_exact(cells), out)
+            return True
+        if isinstance(batch, CellBatch) and batch.counts.dtype == np.float32:
+            for k in range(len(batch)):
+                self._fill_by_blas(batch, k, out[k])
+            return True
+        return super().fill_batch(batch, out)
+
+    def _fill_by_blas(self, batch: CellBatch, k: int, out: Array) -> None:
+        """For many objects."""
+        counts, workspace = batch.drawn(k), batch.request.workspace
+        squares = np.einsum("ij,ij->i", counts, counts)
+        exact = products.in_exact_type(counts, squares)
+        if exact is None:
+            self.fill(batch.replicate(k), out, workspace)
+            return
+        divisors = np.array(batch.divisors(k, counts)) if batch.request.relative else np.ones(len(counts))
+        for first, block in products.gram_blocks(exact, workspace):
+            gram.euclidean_from_block(block, first, squares, divisors, out)
+
+
+class Minkowski(Metric):
+    """(Σ|x − y|^p)^(1/p). p is 2; write minkowski:3 for another."""
+
+    def __init__(self, power: float = 2.0) -> None:
+        if not power > 0:
+            raise InputError(f"the power must be above 0, not {power}")
+        self.power = float(power)
+        self._simpler = {2: Euclidean(), math.inf: Maximum()}.get(power)
+
+    def with_option(self, option: str) -> Self:
+        try:
+            power = float(option)
+        except ValueError:
+            raise InputError(f"the power must be a number, not {option!r}") from None
+        return type(self)(power)
+
+    def term(self, x: Vec, y: Vec) -> Vec:
+        gap = abs(x - y)
+        if self.power > 16 or self.power != int(self.power):
+            return gap**self.power
+        product = gap
+        for _ in range(int(self.power) - 1):
+            product *= gap
+        return product
+
+    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
+        return (total / (used / n_features)) ** (1 / self.power)
+
+    def __call__(self, values: Array) -> Array:
+        return Maximum()(values) if self.power == math.inf else super().__call__(values)
+
+    def measure(self, batch: Batch) -> Array:
+        return self._simpler.measure(batch) if self._simpler else super().measure(batch)
+
+    def observe(self, batch: Batch) -> Array:
+        distances, vanishing = super().observe(batch), SMALLEST_POWER ** (1 / self.power)
+        if self.power < math.inf and distances.min() < vanishing:
+            gaps = Maximum().observe(batch)
+            if ((gaps > 0) & (gaps < vanishing)).any():
+                raise InputError(f"some differences vanish at the power {self.power:g}. Rescale them, or use maximum")
+        return distances
 
 
 class Binary(Metric):
+    """Of the features that either object has, the share that only one has.
+
+    Two objects with no non-zero feature are 0 apart, but with no shared observed feature, undefined.
+    """
+
+    _witness = Manhattan()  # NaN for just those pairs
+
     def term(self, x: Vec, y: Vec) -> Vec:
         # With NaN on either side, |x| + |y| > 0 fails as it does for two zeros.
-        return where(absolute(x) + absolute(y) > 0.0, where((x == 0.0) | (y == 0.0), 1.0, 0.0), np.nan)
+        return where(abs(x) + abs(y) > 0.0, where((x == 0.0) | (y == 0.0), 1.0, 0.0), np.nan)
 
     def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
         return where(used > 0.0, total / used, 0.0)
 
+    def fill(self, values: Array, out: Array, workspace: Workspace) -> Array:
+        super().fill(values, out, workspace)
+        if np.isnan(values.sum()):
+            out[np.isnan(self._witness.fill(values, np.empty_like(out), workspace))] = np.nan
+        return out
 
-class MeanAbsolute(Manhattan):
-    def finish(self, total: Vec, used: Vec, n_features: Vec) -> Vec:
-        return total / used
-
-
-class BrayCurtis(MeanAbsolute):
-    def mass(self, x: Vec, y: Vec) -> Vec:
-        return absolute(x + y)
-
-
-class JensenShannon(Euclidean):
-    def term(self, x: Vec, y: Vec) -> Vec:
-        one_sided = (x + y) * (np.log(2.0) / 2)
-        if not any_lane(x * y != 0.0):  # the usual case in sparse tables
-            return one_sided
-        inverse = 2.0 / (x + y)
-        both = x * log(x * inverse) + y * log(y * inverse)
-        # For nearly equal values the logarithms cancel, so their series takes over.
-        gap = (x - y) * inverse * 0.5
-        square = gap * gap
-        series = (x - y) * gap * 0.5 * (1.0 + square * (1 / 6 + square * (1 / 15 + square * (1 / 28))))
-        return where(x * y != 0.0, 0.5 * where(square < 1e-3, series, both), one_sided)
-
-
-def _compiled_method(name: str) -> Any:
-    """`name(metric, ...)` for kernels. Choosing by type, not by passing functions, keeps them cacheable."""
-
-    def call(metric: Metric, *arguments: Any) -> Any:
-        raise NotImplementedError("only kernels can call this")
-
-    overload(call, jit_options=OPTIONS, strict=False)(lambda metric, *_: getattr(metric.instance_class, name))
-    return call
-
-
-term, mass, fold, finish = map(_compiled_method, ("term", "mass", "fold", "finish"))
+    def fill_batch(self, batch: Batch, out: Array) -> bool:
+        if not super().fill_batch(batch, out):
+            return False
+        if isinstance(batch, WeightBatch) and batch.table.has_missing:
+            witness = batch.request.workspace.empty("witness", out.shape)
+            self._witness.fill_batch(batch, witness)
+            out[np.isnan(witness)] = np.nan
+        return True

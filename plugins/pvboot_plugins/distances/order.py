@@ -6,14 +6,15 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy import uint64, uintp
 
-from pvboot.base.arrays import Array, object_count
+from pvboot.base.arrays import Array, pair_count
 from pvboot.base.limits import require_within
 from pvboot.batches import Batch
 from pvboot.compiled.jit import kernel
 from pvboot.compiled.pairs import row_offset
 from pvboot.contracts import Distance
-from pvboot.loading.lifting import resolve_distance
-from pvboot_plugins.distances.folded import Euclidean
+from pvboot.data.table import Table
+from pvboot.loading.lifting import checked, resolve_distance
+from pvboot_plugins.distances.metrics import Euclidean
 from pvboot_plugins.linkages.kernels.agglomerate import all_finite
 
 MOST_OBJECTS = 1000  # time grows with the fourth power
@@ -50,7 +51,8 @@ def _disagreements(distances: Array, n: int) -> None:
                 differing = uint64(0)
                 for word in range(n * words):
                     differing += _ones(beyond[uintp(x), uintp(word)] ^ beyond[uintp(y), uintp(word)])
-                distances[k, pair], pair = differing / 2, pair + 1
+                distances[k, pair] = differing / 2
+                pair += 1
 
 
 class OrderDistance(Distance):
@@ -63,13 +65,26 @@ class OrderDistance(Distance):
     def with_option(self, option: str) -> Self:
         return type(self)(resolve_distance(option).step)
 
-    def _from(self, distances: Array) -> Array:
-        _disagreements(distances, object_count(distances.shape[1]))
-        return distances
+    def bind(self, table: Table) -> Self:
+        return type(self)(self.base.bind(table))
+
+    @property
+    def measures_groups(self) -> bool:
+        return self.base.measures_groups
+
+    def scratch_bytes(self, table: Table) -> float:
+        """The base's, and a bit for each object's verdict on each ordered pair."""
+        return self.base.scratch_bytes(table) + min(table.shape[0], MOST_OBJECTS) ** 3 / 8
 
     def __call__(self, values: Array) -> Array:
         require_within("objects for the order distance", len(values), MOST_OBJECTS)
-        return self._from(np.array(self.base(values), float, ndmin=2))[0]
+        return _from_base(np.array(self.base(values), ndmin=2), 1, len(values))[0]
 
     def measure(self, batch: Batch) -> Array:
-        return self._from(self.base.measure(batch))
+        return _from_base(self.base.measure(batch), len(batch), batch.n_objects)
+
+
+def _from_base(distances: Array, n_replicates: int, n: int) -> Array:
+    distances = checked(distances, (n_replicates, pair_count(n)), "the base of the order distance", "distances")
+    _disagreements(distances, n)
+    return distances

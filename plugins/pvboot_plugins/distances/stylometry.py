@@ -9,10 +9,12 @@ from pvboot.base.arrays import Array, Workspace
 from pvboot.batches import Batch, WeightBatch
 from pvboot.compiled.simd import lane_tag
 from pvboot.data.table import Table
-from pvboot_plugins.distances import layouts, metrics
+from pvboot.folding import layouts
+from pvboot.folding.distance import LaidOutDistance
+from pvboot_plugins.distances import products
 from pvboot_plugins.distances.correlation import Uncentered
-from pvboot_plugins.distances.folded import Folded, LaidOutDistance
 from pvboot_plugins.distances.kernels import scores
+from pvboot_plugins.distances.metrics import MeanAbsolute
 
 
 def z_scores(values: Array) -> Array:
@@ -22,8 +24,13 @@ def z_scores(values: Array) -> Array:
     return out
 
 
-class _OnScores(LaidOutDistance):
-    inner: LaidOutDistance
+class _OnScores(LaidOutDistance[tuple[Table, MeanAbsolute | Uncentered]]):
+    inner: MeanAbsolute | Uncentered
+
+    def prepare(self, table: Table) -> tuple[Table, MeanAbsolute | Uncentered]:
+        """The table's scores, and the inner distance bound to them."""
+        scored = Table(z_scores(table.dense))
+        return scored, self.inner.bind(scored)
 
     def fill(self, values: Array, out: Array, workspace: Workspace) -> Array:
         return self.inner.fill(z_scores(values), out, workspace)
@@ -34,29 +41,30 @@ class _OnScores(LaidOutDistance):
 
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         request = batch.request
-        if cells := layouts.as_cells(batch, even_if_dense=isinstance(self.inner, Uncentered)):
+        cells = layouts.as_cells(batch, even_if_dense=isinstance(self.inner, Uncentered))
+        if cells:
             values, pattern = cells.transformed(), cells.pattern
             means, inverses = (request.lanes(name, pattern.shape[1]) for name in ("means", "inverses"))
             scores.sparse_scales(pattern.features, pattern.shape[0], values, lane_tag(request.width), means, inverses)
             empty = cells.empty_replicates()
-            plain = replace(cells, request=replace(request, relative=False), values=values, whole=False)
+            plain = replace(cells, request=replace(request, relative=False), values=values)
             self.fill_cells(batch, plain, means, inverses, out)
             out[empty] = np.nan
             return True
         if isinstance(batch, WeightBatch) and not request.relative:  # drawing features leaves their scores alone
-            table = request.workspace.keep("scores", lambda: Table(z_scores(batch.table.dense)))
-            return self.inner.fill_batch(replace(batch, table=table), out)
+            table, inner = self.prepared(batch)
+            return inner.fill_batch(replace(batch, table=table), out)
         return False
 
 
 class Delta(_OnScores):
     """Burrows's Delta: the mean |Δz|."""
 
-    inner = Folded(metrics.MeanAbsolute(), "")
+    inner: MeanAbsolute = MeanAbsolute()
 
     def fill_cells(self, batch: Batch, cells: layouts.Cells, means: Array, inverses: Array, out: Array) -> None:
         weights = inverses if cells.weights is None else inverses * cells.weights
-        replace(cells, weights=weights).fold(metrics.MeanAbsolute(), False, out, cells.values)
+        replace(cells, weights=weights).fold(self.inner.formula(batch.request.workspace), cells.values, False, out)
 
 
 class CosineDelta(_OnScores):
@@ -66,8 +74,8 @@ class CosineDelta(_OnScores):
 
     def fill_cells(self, batch: Batch, cells: layouts.Cells, means: Array, inverses: Array, out: Array) -> None:
         weights = inverses * inverses * (1 if cells.weights is None else cells.weights)
-        pulls = replace(cells, weights=weights * means).moments[0].copy()
+        pulls = replace(cells, weights=weights * means).moments.sums
         weighted, unsure = replace(cells, weights=weights), np.empty(len(out))
-        products, squares, lanes = weighted.products(), weighted.moments[1], lane_tag(batch.request.width)
-        scores.cosine_about_means(products, squares, pulls, weights, means, lanes, out, unsure)
-        self.measure_again(batch, unsure, out)
+        crossed, squares, lanes = products.of_cells(weighted), weighted.moments.squares, lane_tag(batch.request.width)
+        scores.cosine_about_means(crossed, squares, pulls, weights, means, lanes, out, unsure)
+        self.measure_again(batch, np.isnan(unsure), out)

@@ -7,12 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from pvboot.base.arrays import Array
-from pvboot.batches import Batch, CellBatch, Pattern, Request, WeightBatch
+from pvboot.batches import EXACT_IN_FLOAT32, Batch, CellBatch, Pattern, Request, WeightBatch
 from pvboot.compiled.simd import lane_tag
 from pvboot.contracts import Resampler, Sampler
 from pvboot.data.table import Table
 from pvboot.errors import InputError
-from pvboot_plugins.distances.layouts import EXACT_IN_FLOAT32
 from pvboot_plugins.resamplers.kernels.multinomial import Profiles, build_aliases, draw_counts
 
 USE_ROW = "resample whole features with resample='row' (--resample row)"

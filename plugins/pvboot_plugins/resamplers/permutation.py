@@ -9,11 +9,10 @@ from scipy import sparse
 
 from pvboot.base.limits import FILE_CELLS, require_within
 from pvboot.base.options import require_choice
-from pvboot.batches import Batch, CellBatch, LazyBatch, Request
+from pvboot.batches import EXACT_IN_FLOAT32, Batch, CellBatch, LazyBatch, Request
 from pvboot.contracts import Resampler, Sampler
 from pvboot.data.pattern import Pattern
 from pvboot.data.table import Table
-from pvboot_plugins.distances.layouts import EXACT_IN_FLOAT32
 from pvboot_plugins.resamplers.kernels.shuffle import shuffle_tokens
 
 TOKENS_A_CELL = 40  # up to here, dealing out single tokens is cheaper than drawing each cell

@@ -6,41 +6,11 @@ from numpy import uintp
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
 from pvboot.compiled.pairs import row_offset
-from pvboot.compiled.simd import EIGHT, ONE, Lanes, Vec, absolute, convert, full, load, multiply_add, sqrt, store, where
-from pvboot_plugins.distances.kernels.terms import scatter
+from pvboot.compiled.simd import EIGHT, ONE, Lanes, Vec, convert, full, load, multiply_add, sqrt, store, where
+from pvboot.folding.terms import scatter
 
 # A variance this far below the sum of squares it came from has lost too many digits to trust.
 CANCELLATION = 1e-5
-
-
-@kernel
-def moments(starts: Array, features: Array, values: Array, weights: Array | None, lanes: Lanes, out: Array) -> None:
-    """Each object's sum `out[0, group, object, lane]` and sum of squares `out[1]`, weighted if asked."""
-    _, groups, n, width = out.shape
-    for group in range(groups):
-        base = group % len(values) * len(features)
-        for i in range(n):
-            total = squares = full(0.0, lanes)
-            for cell in range(starts[i], starts[i + 1]):
-                x = weighted = convert(load(values, (base + cell) * len(lanes), lanes), 0.0)
-                if weights is not None:
-                    weighted *= load(weights, (group * weights.shape[1] + features[uintp(cell)]) * width, lanes)
-                total += weighted
-                squares = multiply_add(weighted, x, squares)
-            store(out, (group * n + i) * width, total)
-            store(out, ((groups + group) * n + i) * width, squares)
-
-
-@kernel
-def divide_cells(starts: Array, values: Array, divisors: Array, lanes: Lanes, out: Array) -> None:
-    """`out[group, cell, lane]` = `values` ÷ `divisors[group, object, lane]`; 0 where the divisor is."""
-    groups, n, width = divisors.shape
-    for group in range(groups):
-        for i in range(n):
-            divisor = load(divisors, (group * n + i) * width, lanes)
-            for cell in range(starts[i], starts[i + 1]):
-                x = convert(load(values, (group % len(values) * out.shape[1] + cell) * width, lanes), 0.0)
-                store(out, (group * out.shape[1] + cell) * width, where(divisor != 0.0, x / divisor, 0.0))
 
 
 @helper
@@ -82,15 +52,11 @@ def euclidean_from_block(block: Array, first: int, squares: Array, divisors: Arr
 
 
 @kernel
-def one_minus_block(block: Array, first: int, signed: bool, out: Array) -> None:
-    """As `euclidean_from_block`, for rows of length 1: 1 − r, or 1 − |r|."""
-    n = first + block.shape[1]
-    for i in range(first, first + len(block)):
-        row = row_offset(i, n)
-        for j in range(i + 1, n):
-            r = block[uintp(i - first), uintp(j - first)]
-            r = r if signed else abs(r)
-            out[uintp(row + j)] = 0.0 if r > 1 else 1 - r
+def one_minus(products: Array, signed: bool) -> None:
+    """Turn the products of rows of length 1 into 1 − r, or 1 − |r|, in place."""
+    for pair in range(len(products)):
+        r = products[pair] if signed else abs(products[pair])
+        products[pair] = 0.0 if r > 1 else 1 - r
 
 
 @helper
@@ -149,7 +115,7 @@ def correlation_from_products(
                     xx, yy, xy = xx - x * x * share, yy - y * y * share, xy - x * y * share
                 r = where((xx > least_xx) & (yy > least_yy), xy / sqrt(xx * yy), np.nan)
                 doubt += r * (xx * yy * 0.0)
-                r = r if signed else absolute(r)
+                r = r if signed else abs(r)
                 scatter(out, group, pair, where(r > 1.0, 0.0, 1.0 - r), lanes)
                 pair += 1
         store(unsure, group * width, doubt)

@@ -10,7 +10,7 @@ from numpy import uintp
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
 from pvboot.compiled.pairs import row_offset
-from pvboot.compiled.simd import Lanes, Vec, convert, full, load, multiply_add, store
+from pvboot.compiled.simd import Lanes, Vec, add_product, convert, full, load, store
 
 BLOCK = 48  # features
 COMMON = 0.3  # of the objects
@@ -20,9 +20,9 @@ TILE = 4
 @helper
 def _times(x: Vec, ys: tuple[Vec, ...], totals: tuple[Vec, ...]) -> tuple[Vec, ...]:
     return (
-        multiply_add(x, ys[0], totals[0]),
-        multiply_add(x, ys[1], totals[1]),
-        multiply_add(x, ys[2], totals[2]),
+        add_product(x, ys[0], totals[0]),
+        add_product(x, ys[1], totals[1]),
+        add_product(x, ys[2], totals[2]),
     )
 
 
@@ -60,8 +60,9 @@ def sparse_products(
     blocks: Array,
     out: Array,
 ) -> None:
-    """`out[group, pair, lane]`, summed in the type of `out`. `shared` is `Pattern.shared_features`.
+    """`out[group, pair, lane]`, which may be float32 only if that is exact.
 
+    `shared` is `Pattern.shared_features`.
     `blocks[2, objects + TILE, BLOCK + 1, lane]` is scratch; the extra feature staggers its rows in the cache.
     """
     features, starts, objects, cells = shared
@@ -104,10 +105,10 @@ def sparse_products(
                 row = base + rows[objects[uintp(start + k)]]
                 other_row = base + rows[objects[uintp(start + k + 1)]]
                 at = (row + objects[uintp(start + k + 1)]) * width
-                store(out, at, multiply_add(x, load(right, (k + 1) * width, lanes), load(out, at, lanes)))
+                store(out, at, add_product(x, load(right, (k + 1) * width, lanes), load(out, at, lanes)))
                 for later in range(k + 2, count):
                     j, y = objects[uintp(start + later)], load(right, later * width, lanes)
                     at, other_at = (row + j) * width, (other_row + j) * width
                     total, other_total = load(out, at, lanes), load(out, other_at, lanes)
-                    store(out, at, multiply_add(x, y, total))
-                    store(out, other_at, multiply_add(other, y, other_total))
+                    store(out, at, add_product(x, y, total))
+                    store(out, other_at, add_product(other, y, other_total))

@@ -6,8 +6,8 @@ from numpy import uintp
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import kernel
 from pvboot.compiled.simd import Lanes, full, load, sqrt, store, where
+from pvboot.folding.terms import scatter
 from pvboot_plugins.distances.kernels.gram import CANCELLATION
-from pvboot_plugins.distances.kernels.terms import scatter
 
 CONSTANT = 1e-13  # a standard deviation this far below the mean is the rounding of that mean
 

@@ -10,11 +10,12 @@ from numpy import uintp
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
 from pvboot.compiled.pairs import row_offset
-from pvboot.compiled.simd import Lanes, Vec, full, lane, load, store, where
-from pvboot_plugins.distances.metrics import Metric, finish, fold, mass, term
+from pvboot.compiled.simd import ONE, Lanes, Vec, full, lane, load, multiply_add, store, where
+from pvboot.folding.formula import Formula, finish, fold, mass, term
 
 ROWS = 4  # objects that meet one panel in registers
 ROW_BLOCK = 64
+PAST_THE_END = 1 << 40  # later than any feature
 PAIRS = 6  # pairs that meet one group of weights in registers
 FEATURE_BLOCK = 192  # its weights stay in the first-level cache
 
@@ -27,12 +28,28 @@ def scatter(distances: Array, group: int, pair: int, vector: Vec, lanes: Lanes) 
 
 
 @helper
-def _fold_present(metric: Metric, total: Vec, used: Vec, x: Vec, y: Vec, weight: Vec) -> tuple[Vec, Vec]:
+def _fold_present(metric: Formula, total: Vec, used: Vec, x: Vec, y: Vec, weight: Vec) -> tuple[Vec, Vec]:
     value = term(metric, x, y)
     present = value == value
-    return fold(metric, total, where(present, value, 0.0), weight), where(
-        present, used + weight * mass(metric, x, y), used
-    )
+    total = fold(metric, total, where(present, value, 0.0), weight)
+    return total, where(present, used + weight * mass(metric, x, y), used)
+
+
+@helper
+def _fold_layer(metric: Formula, layer: int, total: Vec, value: Vec, weight: Vec) -> Vec:
+    """Terms, in layer 0, are folded as the metric says. Their masses are always added."""
+    return fold(metric, total, value, weight) if layer == 0 else multiply_add(value, weight, total)
+
+
+@kernel
+def at_zeros(metric: Formula) -> tuple[float, float, bool]:
+    """For a feature that neither object has: its term, its mass, and whether folding it leaves a total alone."""
+    zero, one = full(0.0, ONE), full(1.0, ONE)
+    value = term(metric, zero, zero)
+    from_zero, _ = _fold_present(metric, zero, zero, zero, zero, one)
+    from_one, _ = _fold_present(metric, one, zero, zero, zero, one)
+    leaves_total = lane(from_zero, 0) == 0 and lane(from_one, 0) == 1
+    return lane(value, 0), lane(zero + mass(metric, zero, zero), 0), leaves_total
 
 
 @helper
@@ -47,7 +64,7 @@ def _put_row(out: Array, n: int, i: int, first: int, vector: Vec, lanes: Lanes) 
 
 
 @kernel
-def over_objects(metric: Metric, values: Array, gaps: bool, lanes: Lanes, panels: Array, out: Array) -> None:
+def over_objects(metric: Formula, values: Array, gaps: bool, lanes: Lanes, panels: Array, out: Array) -> None:
     """One dense replicate, with a lane for each of several objects. `panels` is scratch."""
     n, p = values.shape
     width = len(lanes)
@@ -62,10 +79,8 @@ def over_objects(metric: Metric, values: Array, gaps: bool, lanes: Lanes, panels
                 t0 = t1 = t2 = t3 = used = zero
                 if gaps:
                     for f in range(p):
-                        x, y = (
-                            full(values[uintp(i), uintp(f)], lanes),
-                            load(panels, first * p + f * width, lanes),
-                        )
+                        x = full(values[uintp(i), uintp(f)], lanes)
+                        y = load(panels, first * p + f * width, lanes)
                         t0, used = _fold_present(metric, t0, used, x, y, one)
                     _put_row(out, n, i, first, finish(metric, t0, used, everything), lanes)
                     continue
@@ -82,28 +97,29 @@ def over_objects(metric: Metric, values: Array, gaps: bool, lanes: Lanes, panels
 
 @kernel
 def over_cells(
-    metric: Metric,
+    metric: Formula,
     starts: Array,
     features: Array,
     values: Array,
     weights: Array | None,
-    n_features: float,
+    n_features: Array,
     gaps: bool,
     lanes: Lanes,
     out: Array,
 ) -> None:
     """Sparse `values[group, cell, lane]`: each pair walks the features that either object has."""
     n, width = len(starts) - 1, len(lanes)
-    zero, one, everything = full(0.0, lanes), full(1.0, lanes), full(n_features, lanes)
+    zero, one = full(0.0, lanes), full(1.0, lanes)
     for group in range(len(values)):
+        everything = load(n_features, group * width, lanes)
         base, pair = group * len(features), 0
         for i in range(n - 1):
             for j in range(i + 1, n):
                 left, left_end, right, right_end = starts[i], starts[i + 1], starts[j], starts[j + 1]
                 total = used = zero
                 while left < left_end or right < right_end:
-                    of_left = int(features[uintp(left)]) if left < left_end else 1 << 40
-                    of_right = int(features[uintp(right)]) if right < right_end else 1 << 40
+                    of_left = int(features[uintp(left)]) if left < left_end else PAST_THE_END
+                    of_right = int(features[uintp(right)]) if right < right_end else PAST_THE_END
                     take_left, take_right = np.int64(of_left <= of_right), np.int64(of_right <= of_left)
                     # Multiplying by 0 or 1 keeps this loop free of branches that cannot be predicted.
                     x = load(values, (base + left * take_left) * width, lanes) * take_left
@@ -122,7 +138,7 @@ def over_cells(
 
 @kernel
 def over_weights(
-    metric: Metric, rows: Array, pairs: Array, weights: Array, gaps: bool, lanes: Lanes, totals: Array
+    metric: Formula, rows: Array, pairs: Array, weights: Array, gaps: bool, lanes: Lanes, totals: Array
 ) -> None:
     """`totals[0, group, pair, lane]` from fixed terms and `weights[group, feature, lane]`: a matrix product.
 
@@ -154,23 +170,23 @@ def over_weights(
                         t4, t5 = load(totals, at + 4 * width, lanes), load(totals, at + 5 * width, lanes)
                     for f in range(length):
                         weight = load(weights, (group * p + block + f) * len(lanes), lanes)
-                        t0 = fold(metric, t0, full(terms[layer, 0, uintp(f)], lanes), weight)
-                        t1 = fold(metric, t1, full(terms[layer, 1, uintp(f)], lanes), weight)
-                        t2 = fold(metric, t2, full(terms[layer, 2, uintp(f)], lanes), weight)
-                        t3 = fold(metric, t3, full(terms[layer, 3, uintp(f)], lanes), weight)
-                        t4 = fold(metric, t4, full(terms[layer, 4, uintp(f)], lanes), weight)
-                        t5 = fold(metric, t5, full(terms[layer, 5, uintp(f)], lanes), weight)
+                        t0 = _fold_layer(metric, layer, t0, full(terms[layer, 0, uintp(f)], lanes), weight)
+                        t1 = _fold_layer(metric, layer, t1, full(terms[layer, 1, uintp(f)], lanes), weight)
+                        t2 = _fold_layer(metric, layer, t2, full(terms[layer, 2, uintp(f)], lanes), weight)
+                        t3 = _fold_layer(metric, layer, t3, full(terms[layer, 3, uintp(f)], lanes), weight)
+                        t4 = _fold_layer(metric, layer, t4, full(terms[layer, 4, uintp(f)], lanes), weight)
+                        t5 = _fold_layer(metric, layer, t5, full(terms[layer, 5, uintp(f)], lanes), weight)
                     for total in (t0, t1, t2, t3, t4, t5):
                         store(totals, at, total)
                         at += width
 
 
 @kernel
-def finish_weighted(metric: Metric, totals: Array, n_features: float, lanes: Lanes, out: Array) -> None:
+def finish_weighted(metric: Formula, totals: Array, n_features: Array, lanes: Lanes, out: Array) -> None:
     """From the totals of `over_weights` to `out[replicate, pair]`."""
     layers, groups, padded, width = totals.shape
-    everything = full(n_features, lanes)
     for group in range(groups):
+        everything = load(n_features, group * width, lanes)
         for pair in range(out.shape[1]):
             at = (group * padded + pair) * width
             used = load(totals, at + groups * padded * width, lanes) if layers == 2 else everything

@@ -1,0 +1,1 @@
+"""The machinery behind `pvboot.metrics`: compiling a metric, and folding its terms over each form of batch."""
