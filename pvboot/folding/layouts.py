@@ -18,7 +18,7 @@ from pvboot.folding import sums, terms
 from pvboot.folding.formula import Formula
 
 MOST_OBJECTS_IN_LANES = 1000  # beyond this, a group's distances are far from any cache
-FEW_OBJECTS = 16  # below this, lanes of objects would be half empty
+FEW_OBJECTS = 32  # below this, making each replicate dense costs more than it saves
 SPARSE_BELOW = 0.12
 NARROW_TOTAL = 2**20  # counts that add up to less fit float32, and leave room for their weighted squares
 

@@ -14,14 +14,16 @@ def moments(starts: Array, features: Array, values: Array, weights: Array | None
     for group in range(groups):
         base = group % len(values) * len(features)
         for i in range(n):
-            total = squares = fractions = full(0.0, lanes)
+            total = squares = full(0.0, lanes)
+            fractions = convert(total, values)
             for cell in range(starts[i], starts[i + 1]):
-                x = weighted = convert(load(values, (base + cell) * len(lanes), lanes), 0.0)
+                given = load(values, (base + cell) * len(lanes), lanes)
+                x = weighted = convert(given, 0.0)
                 if weights is not None:
                     weighted *= load(weights, (group * weights.shape[1] + features[uintp(cell)]) * width, lanes)
                 total += weighted
                 squares = multiply_add(weighted, x, squares)
-                fractions += abs(x) - floor(x)
+                fractions += abs(given) - floor(given)
             store(out, (group * n + i) * width, total)
             store(out, ((groups + group) * n + i) * width, squares)
             store(out, ((2 * groups + group) * n + i) * width, fractions)

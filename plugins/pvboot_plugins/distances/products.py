@@ -47,8 +47,9 @@ def of_cells(cells: Cells) -> Array:
 
 def of_rows(values: Array, out: Array, workspace: Workspace) -> Array:
     """The condensed products of any rows, rounded alike on every processor, as BLAS's are not."""
-    panels = workspace.empty("panels", (-(-len(values) // WIDTH), dense.FEATURE_BLOCK, WIDTH))
-    dense.row_products(np.ascontiguousarray(values), lane_tag(WIDTH), panels, out)
+    panels = workspace.empty("panels", (dense.OBJECT_BLOCK // WIDTH, dense.FEATURE_BLOCK, WIDTH))
+    out[:] = 0
+    dense.add_row_products(np.ascontiguousarray(values), lane_tag(WIDTH), panels, out)
     return out
 
 

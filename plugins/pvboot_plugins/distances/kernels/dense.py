@@ -5,48 +5,65 @@ from numpy import uintp
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import helper, kernel
 from pvboot.compiled.pairs import row_offset
-from pvboot.compiled.simd import Lanes, Vec, full, lane, load, multiply_add, store
+from pvboot.compiled.simd import ONE, Lanes, Vec, full, lane, load, multiply_add, prefetch, store
 
-FEATURE_BLOCK = 256  # a panel of these stays in the first-level cache; changing it changes the rounding
-ROW_BLOCK = 96  # and these rows in the second
+FEATURE_BLOCK = 256  # changing it changes the rounding
+OBJECT_BLOCK = 128  # their panels stay in the second-level cache
 ROWS = 6  # with two registers each, they fill the multiply-add units
 
 
 @helper
-def _add_to_row(out: Array, n: int, i: int, first: int, vector: Vec, fresh: bool, lanes: Lanes) -> None:
-    """Add to the pairs of object i with the objects from `first` on, or replace them if `fresh`."""
-    row = row_offset(i, n)
-    if i < first and first + len(lanes) <= n:
-        store(out, row + first, vector if fresh else load(out, row + first, lanes) + vector)
-    else:
-        for j in range(max(first, i + 1), min(first + len(lanes), n)):
-            out[uintp(row + j)] = lane(vector, j - first) + (0.0 if fresh else out[uintp(row + j)])
+def _add_to_row(out: Array, n: int, i: int, first: int, vector: Vec, lanes: Lanes) -> None:
+    """Add to the pairs of object i with the objects from `first` on, where they lie above the diagonal."""
+    for j in range(max(first, i + 1), min(first + len(lanes), n)):
+        out[uintp(row_offset(i, n) + j)] += lane(vector, j - first)
+
+
+@helper
+def _tile(values: Array, i: int, start: int, length: int, panels: Array, panel: int, lanes: Lanes) -> tuple[Vec, ...]:
+    """The products of ROWS objects from i on with one panel. The last object stands in for any beyond it."""
+    last, p = len(values) - 1, values.shape[1]
+    r0, r1, r2 = i * p + start, min(i + 1, last) * p + start, min(i + 2, last) * p + start
+    r3, r4, r5 = min(i + 3, last) * p + start, min(i + 4, last) * p + start, min(i + 5, last) * p + start
+    t0 = t1 = t2 = t3 = t4 = t5 = full(0.0, lanes)
+    for f in range(length):
+        y = load(panels, (panel * FEATURE_BLOCK + f) * len(lanes), lanes)
+        t0 = multiply_add(y, lane(load(values, r0 + f, ONE), 0), t0)
+        t1 = multiply_add(y, lane(load(values, r1 + f, ONE), 0), t1)
+        t2 = multiply_add(y, lane(load(values, r2 + f, ONE), 0), t2)
+        t3 = multiply_add(y, lane(load(values, r3 + f, ONE), 0), t3)
+        t4 = multiply_add(y, lane(load(values, r4 + f, ONE), 0), t4)
+        t5 = multiply_add(y, lane(load(values, r5 + f, ONE), 0), t5)
+    return t0, t1, t2, t3, t4, t5
 
 
 @kernel
-def row_products(values: Array, lanes: Lanes, panels: Array, out: Array) -> None:
-    """Condensed Σxy, with a lane for each of several objects. `panels[panel, FEATURE_BLOCK, lane]` is scratch."""
+def add_row_products(values: Array, lanes: Lanes, panels: Array, out: Array) -> None:
+    """Add each pair's Σxy to condensed `out`, with a lane for each of several objects.
+
+    `panels[OBJECT_BLOCK / lanes, FEATURE_BLOCK, lane]` is scratch.
+    """
     n, p = values.shape
     width = len(lanes)
-    for start in range(0, p, FEATURE_BLOCK):
-        stop = min(start + FEATURE_BLOCK, p)
-        for j in range(len(panels) * width):
-            for f in range(start, stop):
-                panels[uintp(j // width), uintp(f - start), uintp(j % width)] = values[uintp(min(j, n - 1)), uintp(f)]
-        for block in range(0, n - 1, ROW_BLOCK):
-            for panel in range(block // width, len(panels)):
-                for i in range(block, min(block + ROW_BLOCK, n - 1, (panel + 1) * width - 1), ROWS):
-                    # Past the last object, repeat it: it has no later pairs to write to.
-                    i1, i2, i3 = min(i + 1, n - 1), min(i + 2, n - 1), min(i + 3, n - 1)
-                    i4, i5 = min(i + 4, n - 1), min(i + 5, n - 1)
-                    t0 = t1 = t2 = t3 = t4 = t5 = full(0.0, lanes)
-                    for f in range(start, stop):
-                        y = load(panels, (panel * FEATURE_BLOCK + f - start) * width, lanes)
-                        t0 = multiply_add(y, values[uintp(i), uintp(f)], t0)
-                        t1 = multiply_add(y, values[uintp(i1), uintp(f)], t1)
-                        t2 = multiply_add(y, values[uintp(i2), uintp(f)], t2)
-                        t3 = multiply_add(y, values[uintp(i3), uintp(f)], t3)
-                        t4 = multiply_add(y, values[uintp(i4), uintp(f)], t4)
-                        t5 = multiply_add(y, values[uintp(i5), uintp(f)], t5)
-                    for row, total in ((i, t0), (i1, t1), (i2, t2), (i3, t3), (i4, t4), (i5, t5)):
-                        _add_to_row(out, n, row, panel * width, total, start == 0, lanes)
+    for block in range(0, n, OBJECT_BLOCK):
+        end = min(block + OBJECT_BLOCK, n)
+        for start in range(0, p, FEATURE_BLOCK):
+            length = min(FEATURE_BLOCK, p - start)
+            for panel in range(-((block - end) // width)):
+                for f in range(length):
+                    for k in range(width):
+                        j = min(block + panel * width + k, n - 1)
+                        panels[uintp(panel), uintp(f), k] = values[uintp(j), uintp(start + f)]
+            for i in range(0, end - 1, ROWS):
+                for first in range(max(block, i - i % width), end, width):
+                    is_inside = i + ROWS <= first and first + width <= n
+                    for k in range(ROWS):
+                        prefetch(out, row_offset(i + k, n) + first + width - 1)
+                    totals = _tile(values, i, start, length, panels, (first - block) // width, lanes)
+                    if is_inside:
+                        for k in range(ROWS):
+                            at = row_offset(i + k, n) + first
+                            store(out, at, load(out, at, lanes) + totals[k])
+                    else:
+                        for k in range(ROWS):
+                            _add_to_row(out, n, i + k, first, totals[k], lanes)
