@@ -153,16 +153,73 @@ def _pow(x: Any, exponent: Any) -> Any:
     return (lambda x, exponent: _power(x, exponent)) if _vector_among(x, exponent) else None
 
 
+def _lower_fused(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    vector = signature.return_type
+    triple, _, features = context.codegen().magic_tuple()
+    if vector.dtype == types.float64 and triple.startswith("x86") and "+fma" not in features.split(","):
+        operands = _operands(context, builder, signature.args, values)
+        return context.compile_internal(builder, _fused_in_steps, vector(vector, vector, vector), operands)
+    return _llvm_function("fma")(context, builder, signature, values)
+
+
 @intrinsic
 def multiply_add(_: Any, x: Any, y: Any, total: Any) -> Any:
     """x·y + total, rounded once. A processor without that instruction is slow at it, but gets the same bits."""
-    return x(x, y, total), _llvm_function("fma")
+    return x(x, y, total), _lower_fused
 
 
 @intrinsic
 def add_product(_: Any, x: Any, y: Any, total: Any) -> Any:
     """`multiply_add` for kernels that use float32 only where it is exact, and so need not insist on fusing it."""
-    return x(x, y, total), _llvm_function("fmuladd" if x.dtype == types.float32 else "fma")
+    return x(x, y, total), _llvm_function("fmuladd") if x.dtype == types.float32 else _lower_fused
+
+
+@intrinsic
+def _library_fma(_: Any, x: Any, y: Any, total: Any) -> Any:
+    return x(x, y, total), _llvm_function("fma")
+
+
+@intrinsic
+def _to_odd(_: Any, rounded: Any, error: Any) -> Any:
+    """Of the two doubles around `rounded + error`, the one whose last bit is set; `rounded` if it is exact."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(64), rounded.count)
+        bits, error_bits = (builder.bitcast(value, integers) for value in values)
+        overshot = builder.lshr(builder.xor(bits, error_bits), integers([63] * rounded.count))
+        odd = builder.or_(builder.sub(bits, overshot), integers([1] * rounded.count))
+        is_exact = builder.fcmp_ordered("==", values[1], values[1].type(None))
+        return builder.select(is_exact, values[0], builder.bitcast(odd, values[0].type))
+
+    return rounded(rounded, error), lower
+
+
+@helper
+def _sum_and_error(x: Vec, y: Vec) -> tuple[Vec, Vec]:
+    total = x + y
+    from_y = total - x
+    return total, (x - (total - from_y)) + (y - from_y)
+
+
+@helper
+def _halves(x: Vec) -> tuple[Vec, Vec]:
+    """Two parts of 26 bits, whose products are exact (Veltkamp)."""
+    scaled = x * (2.0**27 + 1)
+    high = scaled - (scaled - x)
+    return high, x - high
+
+
+def _fused_in_steps(x: Vec, y: Vec, total: Vec) -> Vec:
+    """A fused multiply-add from plain operations (Boldo and Melquiond, 2008). The C library's is far slower."""
+    (x_high, x_low), (y_high, y_low), product = _halves(x), _halves(y), x * y
+    product_error = ((x_high * y_high - product) + x_high * y_low + x_low * y_high) + x_low * y_low
+    rough, sum_error = _sum_and_error(total, product)
+    rest, rest_error = _sum_and_error(sum_error, product_error)
+    result = where(rest == 0.0, rough, rough + _to_odd(rest, rest_error))
+    underflows = (absolute(product) < 2.0**-900) & (x != 0.0) & (y != 0.0)
+    if any_lane(underflows | (result * 0.0 != 0.0)):  # or overflows
+        return _library_fma(x, y, total)
+    return result
 
 
 @intrinsic

@@ -103,13 +103,18 @@ def suits_lanes(n_objects: int) -> bool:
     return n_objects <= MOST_OBJECTS_IN_LANES
 
 
+def own_cells(batch: CellBatch) -> Cells:
+    request = batch.request
+    n_features = np.full((request.groups, 1, request.width), float(batch.pattern.shape[1]))
+    return Cells(request, batch.pattern, batch.counts, None, n_features, batch.totals)
+
+
 def as_cells(batch: Batch, *, even_if_dense: bool = False) -> Cells | None:
     """The batch as cells, unless another layout is faster or a value is missing."""
     request, in_lanes = batch.request, suits_lanes(batch.n_objects)
     if isinstance(batch, CellBatch):
         if batch.pattern.density < SPARSE_BELOW or (in_lanes and (even_if_dense or batch.n_objects < FEW_OBJECTS)):
-            n_features = np.full((request.groups, 1, request.width), float(batch.pattern.shape[1]))
-            return Cells(request, batch.pattern, batch.counts, None, n_features, batch.totals)
+            return own_cells(batch)
     elif isinstance(batch, WeightBatch) and not batch.table.has_missing:
         table = batch.table
         if table.density < SPARSE_BELOW or (in_lanes and request.relative):

@@ -11,13 +11,18 @@ from pvboot.compiled import simd
 simd.WIDTH = int(sys.argv[1])  # before any other module reads it
 
 import pvboot  # noqa: E402
+from pvboot.batches import Request  # noqa: E402
 from pvboot.folding import layouts  # noqa: E402
+from pvboot.loading.lifting import resolve_distance, resolve_resampler  # noqa: E402
 
 
-def show(name, values, **options):
-    result = pvboot.bootstrap(values, nboot=20, seed=1, backend="serial", **options)
-    bits = result.linkage.tobytes() + result.counts.to_numpy().tobytes()
-    print(name, hashlib.sha256(bits).hexdigest())
+def show(name, values, distance, resample="intra-chunk"):
+    """Counts show only the roundings that happen to decide a tie, so some distances are hashed too."""
+    result = pvboot.bootstrap(values, distance=distance, resample=resample, nboot=20, seed=1, backend="serial")
+    sampler = resolve_resampler(resample).step.bind(pvboot.Table(values), None)
+    batch = sampler.draw(Request(size=20, width=simd.WIDTH, relative=resample != "row"))
+    arrays = result.linkage, result.counts.to_numpy(), resolve_distance(distance).step.measure(batch)
+    print(name, hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest())
 
 
 warnings.simplefilter("ignore")

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from pvboot.base.arrays import Array, Workspace
-from pvboot.batches import Batch, CellBatch, WeightBatch
+from pvboot.batches import EXACT_IN_FLOAT32, Batch, CellBatch, WeightBatch
 from pvboot.compiled.simd import lane_tag
 from pvboot.errors import InputError
 from pvboot.folding import layouts
@@ -92,22 +92,20 @@ class Euclidean(RootOfSquares):
             self.measure_again(batch, ~products.are_exact(cells), out)
             return True
         if isinstance(batch, CellBatch) and batch.counts.dtype == np.float32:
-            for k in range(len(batch)):
-                self._fill_by_blas(batch, k, out[k])
+            self._fill_by_blas(batch, out)
             return True
         return super().fill_batch(batch, out)
 
-    def _fill_by_blas(self, batch: CellBatch, k: int, out: Array) -> None:
+    def _fill_by_blas(self, batch: CellBatch, out: Array) -> None:
         """For many objects."""
-        counts, workspace = batch.drawn(k), batch.request.workspace
-        squares = np.einsum("ij,ij->i", counts, counts)
-        exact = products.in_exact_type(counts, squares)
-        if exact is None:
-            self.fill(batch.replicate(k), out, workspace)
-            return
-        divisors = np.array(batch.divisors(k, counts)) if batch.request.relative else np.ones(len(counts))
-        for first, block in products.gram_blocks(exact, workspace):
-            gram.euclidean_from_block(block, first, squares, divisors, out)
+        cells = layouts.own_cells(batch)
+        exact, narrow = products.are_exact(cells), products.are_exact(cells, EXACT_IN_FLOAT32)
+        for k in np.flatnonzero(exact[: len(batch)]).tolist():
+            counts = batch.drawn(k).astype(np.float32 if narrow[k] else np.float64, copy=False)
+            squares, divisors = (batch.lane_of(array, k).copy() for array in (cells.moments.squares, cells.divisors))
+            for first, block in products.gram_blocks(counts, batch.request.workspace):
+                gram.euclidean_from_block(block, first, squares, divisors, out[k])
+        self.measure_again(batch, ~exact, out)
 
 
 class Minkowski(Metric):

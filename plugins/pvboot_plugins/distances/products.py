@@ -53,13 +53,6 @@ def of_rows(values: Array, out: Array, workspace: Workspace) -> Array:
     return out
 
 
-def in_exact_type(values: Array, squares: Array) -> Array | None:
-    """Counts in the narrowest type that keeps their products exact; None if there is none, or they are no counts."""
-    if not (squares.max() < EXACT_IN_FLOAT64 and np.array_equal(np.floor(abs(values)), values)):
-        return None
-    return values.astype(np.float32) if squares.max() < EXACT_IN_FLOAT32 else values
-
-
 def gram_blocks(counts: Array, workspace: Workspace) -> Iterator[tuple[int, Array]]:
     """The rows' products on and above the diagonal, a few rows at a time, each block with its first row.
 
