@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -6,6 +8,15 @@ from helpers import MADE
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+
+
+LIBRARY_PATH = os.environ.get("LD_LIBRARY_PATH", "")
+
+
+@pytest.fixture(autouse=True)
+def own_libraries(monkeypatch):
+    """Starting R puts the system's libraries first, and a child process would then load another Python's."""
+    monkeypatch.setenv("LD_LIBRARY_PATH", LIBRARY_PATH)
 
 
 @pytest.fixture(scope="session")

@@ -105,3 +105,14 @@ def test_a_metric_in_a_script_is_cached_until_it_is_edited_and_reaches_workers(t
     assert run(in_worker=True) == ["1.0", "1.0"]
     for edit in "factor", "helper", "literal", "imported":
         assert run(**{edit: 2}) == ["compiled", "2.0"], edit
+
+
+def test_the_cache_does_not_depend_on_another_module_with_the_same_metric(tmp_path):
+    metric = "from pvboot.metrics import Metric\nclass Same(Metric):\n    def term(self, x, y): return abs(x - y)\n"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for name in "first", "second":
+        (tmp_path / f"{name}.py").write_text(metric)
+        code = f"import {name}, numpy; print({name}.Same()(numpy.eye(2))[0])"
+        done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True)
+        assert done.stdout.split() == [b"2.0"], done.stderr
+        (tmp_path / f"{name}.py").unlink()

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast
+from typing import TYPE_CHECKING, TypedDict, TypeVar, cast
 
 import click
 
@@ -15,7 +15,7 @@ from pvboot.errors import InputError
 if TYPE_CHECKING:
     from pvboot.data.table import Table
     from pvboot.plots.paint import Described
-    from pvboot.results.looks import Size
+    from pvboot.results.looks import DendrogramOptions, Size
     from pvboot.results.result import Result
 
 Source = TypeVar("Source", "Table", "Result")
@@ -49,7 +49,7 @@ class Looks:
 
     given: Given
 
-    def for_plot(self, source: "Described") -> dict[str, Any]:
+    def for_plot(self, source: "Described") -> "DendrogramOptions":
         """Returns `plot`'s options, checked against the labels and metadata of a table or a result."""
         from pvboot.base.options import by_label
         from pvboot.data.reading import read_labels, read_mapping

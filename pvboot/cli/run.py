@@ -15,6 +15,7 @@ from pvboot.errors import InputError, warn
 
 if TYPE_CHECKING:
     from pvboot.engine.checkpoint import Checkpoint
+    from pvboot.results.looks import DendrogramOptions
     from pvboot.results.permutation import PermutationResult
     from pvboot.results.result import Result
 
@@ -109,7 +110,7 @@ def _continues(saved: "Checkpoint", output: Path) -> bool:
     return not differences(earlier.settings, saved.settings) and earlier.nboot <= saved.nboot
 
 
-def _write(result: "Result", output: Path, alpha: float, confidence: float, picture: dict[str, Any]) -> None:
+def _write(result: "Result", output: Path, alpha: float, confidence: float, picture: "DendrogramOptions") -> None:
     from pvboot.base.files import write_text
     from pvboot.data.writing import write_frame
 
@@ -118,10 +119,10 @@ def _write(result: "Result", output: Path, alpha: float, confidence: float, pict
     write_frame(output / "edges.tsv", result.edges.assign(members=members))
     write_frame(output / "counts.tsv", result.counts)
     write_text(output / "tree.nwk", result.to_newick() + "\n")
-    result.plot(output / "dendrogram.png", alpha=alpha, **picture)
+    result.plot(output / "dendrogram.png", **picture | {"alpha": alpha})
     result.cophenetic.plot(output / "cophenetic.png", confidence=confidence)
-    shared = {name: picture[name] for name in ("coloring", "title")}
-    result.report(output / "report.html", alpha=alpha, confidence=confidence, **shared)
+    coloring, title = picture["coloring"], picture["title"]
+    result.report(output / "report.html", alpha=alpha, confidence=confidence, coloring=coloring, title=title)
     if result.affinity is not None:
         write_frame(output / "affinity.tsv", result.affinity.assign(**{"(own group)": result.settings.groups}))
     if result.wandering is not None:

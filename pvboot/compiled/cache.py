@@ -56,7 +56,12 @@ class KernelCache(FunctionCache):
         except OSError:
             return None
         seal, code = content[:SEAL_BYTES], content[SEAL_BYTES:]
-        return self._impl.rebuild(target_context, pickle.loads(code)) if seal == entry.seal(code) else None
+        if seal != entry.seal(code):
+            return None
+        try:
+            return self._impl.rebuild(target_context, pickle.loads(code))
+        except ImportError:  # the code names a metric's module, which a worker may lack
+            return None
 
     def save_overload(self, sig: tuple[types.Type, ...], data: CompileResult) -> None:
         """Store the code if there is room, and remove what older sources left."""
@@ -74,7 +79,7 @@ class KernelCache(FunctionCache):
         """None if something goes into the code that no source file accounts for."""
         function, arguments = self._py_func, sigutils.normalize_signature(sig)[0]
         parts = list(_flattened(arguments))
-        # A metric's methods are compiled into the kernel that takes it, and it may come from any package.
+        # A named tuple's class is pickled with the kernel that takes it, and it may come from any package.
         classes = [part.instance_class for part in parts if isinstance(part, types.BaseNamedTuple)]
         if any(isinstance(part, types.Callable) for part in parts) or not all(map(_is_importable, classes)):
             return None

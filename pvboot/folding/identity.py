@@ -31,7 +31,7 @@ def names_in(code: CodeType) -> list[str]:
 
 
 def _of_function(function: FunctionType, seen: set[object]) -> Iterator[object]:
-    yield function.__qualname__
+    yield function.__module__, function.__qualname__
     if function in seen:
         return
     seen.add(function)
