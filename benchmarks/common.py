@@ -59,6 +59,7 @@ def time_command(*command: object, repeats: int = 5) -> float:
 
 
 def time_pvboot(table, nboot: int, n_jobs: int = 1, repeats: int = 3, **options) -> float:
+    options = {"support": False} | options
     pvboot.bootstrap(table, nboot=1, n_jobs=1, **options)
     return best_of(lambda: pvboot.bootstrap(table, nboot=nboot, n_jobs=n_jobs, **options), repeats) / (10 * nboot)
 

@@ -19,7 +19,7 @@ def true_tree(path, objects: str, name: str, nboot: int) -> None:
     seeded = each(lambda n: trueTree(path, nboot=n, seed=1, **options), nboot // 10)
     loop = time_library_loop(workload(name).dense, max(8, nboot // 250))
     report(f"trueTree, {name}, seeded", seeded, "library loop", loop, "3×")
-    native = each(lambda n: pvboot.bootstrap(pvboot.read_table(path, objects), nboot=n, n_jobs=1), nboot)
+    native = each(lambda n: pvboot.bootstrap(pvboot.read_table(path, objects), nboot=n, n_jobs=1, support=False), nboot)
     report("  unseeded", each(lambda n: trueTree(path, nboot=n, **options), nboot), "bootstrap", native, "0.91×")
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([COMMAND, "r-shim", folder], check=True, capture_output=True)
@@ -33,7 +33,10 @@ def pv_clust(name: str, nboot: int, target: str) -> None:
     table = workload(name)
     theirs = time_pvclust(table.dense, nboot // 30)
     report(f"pvclust, {name}, seeded", each(lambda n: pvclust(table, nboot=n, iseed=1), nboot), "R", theirs, target)
-    native = each(lambda n: pvboot.bootstrap(table, resample="row", distance="correlation", nboot=n, n_jobs=1), nboot)
+    native = each(
+        lambda n: pvboot.bootstrap(table, resample="row", distance="correlation", nboot=n, n_jobs=1, support=False),
+        nboot,
+    )
     report("  unseeded", each(lambda n: pvclust(table, nboot=n), nboot), "bootstrap", native, "0.91×")
 
 

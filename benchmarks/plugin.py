@@ -37,7 +37,7 @@ def cpu_time(table: pvboot.Table, nboot: int, **options) -> float:
     times = []
     for size in 1, nboot, nboot, nboot:
         start = time.process_time()
-        pvboot.bootstrap(table, nboot=size, n_jobs=1, seed=1, **options)
+        pvboot.bootstrap(table, nboot=size, n_jobs=1, seed=1, support=False, **options)
         times.append(time.process_time() - start)
     return min(times[1:]) / (10 * nboot)
 

@@ -40,6 +40,10 @@ class Sampler(ABC):
         """The scale that is really drawn when `scale` is asked for."""
         return scale
 
+    def resized(self, tokens: Array) -> "Sampler | None":
+        """A sampler that draws so many tokens for each object at scale 1; None if this one cannot."""
+        return None
+
     @abstractmethod
     def draw(self, request: Request) -> Batch:
         """The batch asked for. A replicate must depend only on the seed, the scale and its own number."""
@@ -91,13 +95,6 @@ class Distance(Step, ABC):
     def observe(self, batch: Batch) -> Array:
         """The distances of the table itself, which comes as a batch of one."""
         return self(batch.replicate(0))
-
-    def at_equal_lengths(self, distances: Array, noise: Array) -> Array | None:
-        """The observed distances as they would be if all objects were equally long; None if that is not known.
-
-        `noise` is each object's sampling variance, summed over its relative frequencies.
-        """
-        return None
 
     def measure(self, batch: Batch) -> Array:
         """Distances `[replicate, pair]`, which the caller may keep or overwrite."""

@@ -11,14 +11,15 @@ import pandas as pd
 from pvboot.analyses.affinity import Affinity
 from pvboot.analyses.companion import Companion
 from pvboot.analyses.consensus import Merges
-from pvboot.analyses.lengths import made_by_length
 from pvboot.analyses.method import Method, MethodOptions, settings_of
 from pvboot.analyses.permutation import permutation_test
+from pvboot.analyses.support import SupportStudy, with_support
 from pvboot.analyses.transfer import Transfer
 from pvboot.base import defaults, options
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import ByLabel
+from pvboot.contracts import Builder
 from pvboot.data.table import TableLike, as_table
 from pvboot.engine import COPHENETIC, COUNTS, Engine, Job, Observed, Pipeline, Totals, reporting
 from pvboot.engine.checkpoint import Checkpoint, as_checkpoint
@@ -47,6 +48,8 @@ def bootstrap(
     metadata: pd.DataFrame | None = None,
     groups: ByLabel | str | None = None,
     sources: ByLabel | str | None = None,
+    support: bool = True,
+    even_lengths: bool = False,
     transfer: bool = False,
     consensus: bool = False,
     nboot: int | None = None,
@@ -76,6 +79,9 @@ def bootstrap(
         groups: Some objects' groups (a mapping, a sequence with None, or a metadata column's name), for
             `result.affinity`.
         sources: Each object's source, given likewise. Neighbours from its own source then do not count.
+        support: False skips `edges["support"]`, and leaves R's figures alone. `pick` then follows AU.
+        even_lengths: Build the tree itself from the distances that the objects would have if all were as short as
+            the shortest. AU and BP then say how often the plain method gives its clades.
         transfer: Also measure how nearly each clade recurs, and which objects wander. Implies `consensus`.
         consensus: Also build the majority-rule consensus tree.
         nboot: Replicates at each scale; 10,000 by default. With `precision` it is the cap, 100,000 by default.
@@ -99,7 +105,7 @@ def bootstrap(
     shared |= MethodOptions(culling=culling, seed=seed, n_jobs=n_jobs, backend=backend, batch_size=batch_size)
     if resolve_resampler(resample).step.is_null:
         _refuse_for_null(clades=clades, groups=groups, scales=scales, precision=precision, checkpoint=checkpoint)
-        _refuse_for_null(transfer=transfer or None, consensus=consensus or None)
+        _refuse_for_null(transfer=transfer or None, consensus=consensus or None, even_lengths=even_lengths or None)
         test = permutation_test(table, nperm=defaults.NPERM if nboot is None else nboot, progress=progress, **shared)
         return cast(Result, test)  # a union would burden every caller; typed code calls permutation_test
     nboot = _most_nboot(nboot, precision)
@@ -130,6 +136,7 @@ def bootstrap(
             sources=affinity.sources if affinity else None,
             transfer=bool(transfer),
             consensus=bool(transfer or consensus),
+            even_lengths=bool(even_lengths),
             nboot=nboot,
         )
         if saved:
@@ -138,13 +145,19 @@ def bootstrap(
         log.info(
             "%s, %s scales × %s replicates, seed %s", pipeline.describe(), len(pipeline.scales), size, pipeline.seed
         )
-        with method.engine(pipeline, nboot, bar) as engine:
-            job = Job(pipeline, Observed.of(pipeline), [COUNTS, COPHENETIC, *companions])
-            by_length = made_by_length(pipeline, job.observed)
-            totals = _run(engine, job, settings, saved)
+        support = support and not isinstance(pipeline.steps.linkage.step, Builder)
+        matrix_bytes = 4 * pipeline.n_pairs if support or even_lengths else 0
+        with method.engine(pipeline, nboot, bar, matrix_bytes, 2 * matrix_bytes) as engine:
+            study = SupportStudy(engine, pipeline, Observed.of(pipeline), nboot)
+            if even_lengths:
+                study = study.with_evened_tree()
+            job = Job(pipeline, study.observed, [COUNTS, COPHENETIC, *companions])
+            totals = _run(engine, job, settings, saved, study if support else None)
+            result = as_result(job, totals, settings)
+            _report_gaps(pipeline, result)
+            if support:
+                result = with_support(result, replace(study, nboot=totals.nboot).evidence(saved), pipeline.table)
 
-    result = replace(as_result(job, totals, settings), made_by_length=by_length)
-    _report_gaps(pipeline, result)
     if companions and result.replicates[1.0]:
         for companion in companions:
             result = companion.add_to(result, totals[companion][0])
@@ -165,7 +178,7 @@ def _most_nboot(nboot: int | None, precision: float | None) -> int:
     return options.whole_number("nboot", nboot)
 
 
-def _run(engine: Engine, job: Job, settings: Settings, saved: Checkpoint | None) -> Totals:
+def _run(engine: Engine, job: Job, settings: Settings, saved: Checkpoint | None, study: SupportStudy | None) -> Totals:
     """A run to a precision goes in rounds whose sizes follow from the counts, and so from the seed."""
     most, precision = settings.nboot, settings.precision
     first = min(FIRST_NBOOT, most) if precision else most
@@ -173,7 +186,8 @@ def _run(engine: Engine, job: Job, settings: Settings, saved: Checkpoint | None)
     target = min(totals.nboot, most) if precision else most
     while True:
         totals.resize(target)
-        engine.progress.expect(totals.done.size, int(totals.done.sum()))
+        for_support = replace(study, nboot=target).total if study else 0
+        engine.progress.expect(totals.done.size + for_support, int(totals.done.sum()))
         engine.fill(job, totals, saved=saved)
         if precision:
             target = min(next_nboot(*_counts(totals), np.array(settings.scales), totals.nboot, precision), most)

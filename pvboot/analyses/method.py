@@ -94,9 +94,13 @@ class Method:
             raise InputError(f"{resampler.name} resampling takes no clades; did you mean resample={' or '.join(able)}?")
         return options.as_clades(self.clades, table.labels)
 
-    def engine(self, pipeline: Pipeline, most_nboot: int, progress: Progress, scorer_bytes: int = 0) -> Engine:
+    def engine(
+        self, pipeline: Pipeline, most_nboot: int, progress: Progress, scorer_bytes: int = 0, shared_bytes: int = 0
+    ) -> Engine:
         n_jobs = options.as_workers(self.n_jobs)
-        return Engine(pipeline, self.backend, n_jobs, most_nboot, progress, scorer_bytes=scorer_bytes)
+        return Engine(
+            pipeline, self.backend, n_jobs, most_nboot, progress, scorer_bytes=scorer_bytes, shared_bytes=shared_bytes
+        )
 
 
 @cache

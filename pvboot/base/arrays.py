@@ -23,6 +23,12 @@ def object_count(n_pairs: int) -> int:
     return (1 + math.isqrt(1 + 8 * n_pairs)) // 2
 
 
+def condensed_rows(condensed: Array) -> list[Array]:
+    """Returns, for each object but the last, a view of its pairs with the later objects."""
+    lengths = np.arange(object_count(len(condensed)) - 1, 1, -1)
+    return np.split(condensed, np.cumsum(lengths))
+
+
 def row_totals(values: Array) -> Array:
     """Returns each row's sum without the missing values. nansum is much slower, so it runs only if there are some."""
     totals = values.sum(axis=1)

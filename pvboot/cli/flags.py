@@ -113,7 +113,7 @@ running = together(
     flag("--batch-size", type=int, help="Replicates a plugin call; never changes the result."),
     flag("--progress/--no-progress", default=None, help="[default: on a terminal]"),
 )
-alpha = flag("--alpha", type=SHARE, default=defaults.ALPHA, help="The AU from which a clade counts as supported.")
+alpha = flag("--alpha", type=SHARE, default=defaults.ALPHA, help="The support from which a clade counts as supported.")
 metadata = flag("--metadata", type=FILE, metavar="FILE", help="More about each object, joined by label.")
 confidence = flag(
     "--confidence", type=SHARE, default=defaults.CONFIDENCE, help="The interval of the cophenetic correlations."

@@ -101,7 +101,7 @@ def looks(command: Callable[..., None]) -> Callable[..., None]:
     @flag("--color-by", metavar="COLUMN", help="Colour by a metadata column.")
     @flag("--palette", metavar="VALUE=COLOUR,…", help="Your own colours for --color-by, or a colour map's name.")
     @flag("--highlight", type=flags.FILE, metavar="FILE", help="Labels to draw in gold, one a line.")
-    @flag("--values", default="au,bp", callback=flags.comma_list, help="Any of au, bp, si, transfer and edge, or none.")
+    @flag("--values", default="support,au", callback=flags.comma_list, help="Also bp, si, transfer, edge; or none.")
     @flag("--mark", type=click.Choice(["box", "underline", "none"]), default="box", help="For supported clades.")
     @flag("--sideways", is_flag=True, help="Root at the left.")
     @flag("--title", help="Above the picture.")

@@ -37,6 +37,8 @@ SOMETIMES = ("affinity.tsv", "wandering.tsv", "consensus.nwk", "consensus.png")
 @flags.flag("--checkpoint", type=flags.FILE, metavar="FILE", help="Keep progress here, and go on from it.")
 @flags.flag("--groups", metavar="COLUMN", help="Metadata that names some objects' groups: where do the others belong?")
 @flags.flag("--sources", metavar="COLUMN", help="With --groups: ignore neighbours that agree in this metadata.")
+@flags.flag("--support/--no-support", default=True, help="Without it, only R's figures are given.")
+@flags.flag("--even-lengths", is_flag=True, help="Build the tree as if all objects were equally long.")
 @flags.flag("--transfer", is_flag=True, help="Also measure how nearly clades recur, and build the consensus tree.")
 @flags.flag("--consensus", is_flag=True, help="Also build the majority-rule consensus tree.")
 @flags.running
@@ -72,7 +74,7 @@ def run(
     inputs = table.path, metadata, clades, checkpoint, looks.given["highlight"], looks.given["labels"]
     refuse_to_replace_inputs((output / name for name in FILES + SOMETIMES), inputs)
     if alpha < 0.5:
-        warn(f"--alpha {alpha:g} is the AU that a clade must reach, not a significance level; the usual one is 0.95")
+        warn(f"--alpha {alpha:g} is the support that a clade must reach, not a significance level; 0.95 is usual")
     with claim(output, (), force):
         saved = Checkpoint(checkpoint or output / OWN_CHECKPOINT, not checkpoint, force and not checkpoint)
         if not _continues(saved, output):

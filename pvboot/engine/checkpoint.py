@@ -52,6 +52,7 @@ class Checkpoint:
             with read_archive(self.path, "checkpoint", VERSION) as (header, arrays):
                 if header["version"] == 1:
                     arrays = from_version_1(arrays, header["settings"]["scales"])
+                    header["settings"]["even_lengths"] = False
                 for name in "linkage", "done", "scores/counts", "scores/cophenetic":
                     if name not in arrays:
                         raise LookupError(f"it has no {name}")
@@ -98,6 +99,15 @@ class Checkpoint:
             self._refuse(f"the checkpoint {self.path} is of another run: a plugin of the same name behaves otherwise")
             return None
         return totals
+
+    def recall(self, name: str) -> Array | None:
+        """What a later stage of the run kept under this name."""
+        return self._arrays.get(f"kept/{name}")
+
+    def keep(self, name: str, array: Array) -> None:
+        if self.recall(name) is None:
+            self._arrays[f"kept/{name}"] = array
+            self.close(finished=time.monotonic() < self._due)
 
     def save_if_due(self) -> None:
         if time.monotonic() >= self._due:

@@ -54,7 +54,7 @@ class Job:
                     if scorer.at_scale_one and not is_scale_one:
                         continue
                     if so_far and not scorer.per_replicate:
-                        so_far[0] = so_far[0] + scorer.score(replicates)
+                        so_far[0] += scorer.score(replicates)
                     else:
                         so_far.append(scorer.score(replicates))
         return Tally(task, list(map(_joined, scores)), time.perf_counter() - began)

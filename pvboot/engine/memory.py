@@ -50,12 +50,14 @@ def _worker_bytes(pipeline: Pipeline) -> float:
     return batch + sum(step.scratch_bytes(pipeline.view) for step in steps) + 2000 * pipeline.n_objects
 
 
-def workers_that_fit(pipeline: Pipeline, n_workers: int, nboot: int, in_processes: bool, scorer_bytes: int) -> int:
+def workers_that_fit(
+    pipeline: Pipeline, n_workers: int, nboot: int, in_processes: bool, scorer_bytes: int, shared_bytes: int
+) -> int:
     """As many of `n_workers` as there is memory for. Refuses if not even one fits."""
     pairs, room = pipeline.n_pairs, available()
     # Processes map a copy of the observed distances; correlations are copied to be summarised.
     observed = 8 * pairs * (2 if in_processes else 1)
-    shared = observed + 26 * nboot * len(pipeline.scales) + (RESERVE_BYTES if pairs > 10**6 else 0)
+    shared = shared_bytes + observed + 26 * nboot * len(pipeline.scales) + (RESERVE_BYTES if pairs > 10**6 else 0)
     each = _worker_bytes(pipeline) + scorer_bytes + (PROCESS_BYTES if in_processes else 0)
     fitting = int((room - shared) // each)
     if fitting < 1:

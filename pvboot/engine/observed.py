@@ -56,16 +56,23 @@ class Observed:
     @classmethod
     def of(cls, pipeline: Pipeline, tree: Array | None = None) -> Self:
         """The table's distances, and their tree or the linkage matrix that is given."""
-        values, title = pipeline.own_distances(), pipeline.steps.linkage.title
+        values = pipeline.own_distances()
         _require_defined(values, pipeline)
-        trees = np.array([pipeline.own_tree(values) if tree is None else tree], float)
+        tree = pipeline.own_tree(values) if tree is None else tree
+        return cls._checked(Distances.of(values), tree, pipeline.steps.linkage.title)
+
+    def with_tree(self, tree: Array) -> Self:
+        """The same distances, with another linkage matrix."""
+        return self._checked(self.distances, tree, self.made_by)
+
+    @classmethod
+    def _checked(cls, distances: Distances, tree: Array, title: str) -> Self:
+        trees, n = np.array([tree], float), len(tree) + 1
         # Counting against a placeholder checks the matrix before anything relies on it.
-        n = pipeline.n_objects
         placeholder = np.arange(n), np.zeros((n - 1, 2), np.int64), np.zeros((2, n), np.int64)
         _count_clades(trees, placeholder, title)
         if np.isnan(trees[0, 0, 0]):
             raise PluginError(f"{title} gave no tree for the table")
-        distances = Distances.of(values)
         return cls(distances, trees[0], Tree(trees[0]).clade_index(), float(distances.correlate(trees)[0]), title)
 
     @property

@@ -13,7 +13,7 @@ from pvboot.contracts import Builder, Distance, Linkage, Resampler, Sampler
 from pvboot.data.table import Table
 from pvboot.engine.tasks import Task
 from pvboot.engine.transform import Transform
-from pvboot.errors import PluginError
+from pvboot.errors import InputError, PluginError
 from pvboot.loading.lifting import Named, blame, checked
 
 BATCH_BYTES = 8 << 20  # about what stays in a core's share of the cache
@@ -127,12 +127,20 @@ class Pipeline:
     def grow(self, batch: Batch, distances: Array | None = None) -> Array:
         """Linkage matrices `[replicate, merge, column]`. `distances`, if already measured, are overwritten."""
         step, title = self.steps.linkage.step, self.steps.linkage.title
+        if not isinstance(step, Builder):
+            return self.link(self.measure(batch) if distances is None else distances)
         with blame(title):
-            if isinstance(step, Builder):
-                trees = step.build(batch)
-            else:
-                trees = step.link(self.measure(batch) if distances is None else distances)
+            trees = step.build(batch)
         return checked(trees, (len(batch), self.n_objects - 1, step.columns), title, "linkage matrices")
+
+    def link(self, distances: Array) -> Array:
+        """The linkage matrices of distances `[replicate, pair]`, which are overwritten."""
+        step, title = self.steps.linkage.step, self.steps.linkage.title
+        if isinstance(step, Builder):
+            raise InputError(f"{title} builds its trees from the features, not from distances")
+        with blame(title):
+            trees = step.link(distances)
+        return checked(trees, (len(distances), self.n_objects - 1, step.columns), title, "linkage matrices")
 
     def own_distances(self) -> Array:
         """The condensed distances of the table itself."""

@@ -38,18 +38,19 @@ class Engine:
         progress: Progress,
         *,
         scorer_bytes: int = 0,
+        shared_bytes: int = 0,
     ) -> None:
-        """`scorer_bytes` is what a worker needs beyond the pipeline's own memory."""
+        """`scorer_bytes` is what a worker needs beyond the pipeline's own memory; `shared_bytes` is needed once."""
         limits.require_within("nboot × scales", most_nboot * len(pipeline.scales), limits.REPLICATES)
         self.progress, self._backend = progress, backend
         self._must_start = backend == "mpi" or n_jobs > 1
         self._in_processes = backend == "mpi" or not pipeline.steps.release_gil
         self.n_workers = worker_count(backend, n_jobs)
         if backend == "mpi" and launched():  # its ranks are elsewhere, and check their own machines
-            workers_that_fit(pipeline, 1, most_nboot, False, scorer_bytes)
+            workers_that_fit(pipeline, 1, most_nboot, False, scorer_bytes, shared_bytes)
         else:
             apart = backend == "mpi" or (self._in_processes and self.n_workers > 1)
-            self.n_workers = workers_that_fit(pipeline, self.n_workers, most_nboot, apart, scorer_bytes)
+            self.n_workers = workers_that_fit(pipeline, self.n_workers, most_nboot, apart, scorer_bytes, shared_bytes)
         self._open, self._hired = ExitStack(), ExitStack()
         self._job: Job | None = None
         self._workers: TaskMap | None = None
@@ -92,13 +93,17 @@ class Engine:
         self._turn_to(job)
         return self._tallies(job, Plan(spans, _step(job), self.n_workers))
 
-    def _turn_to(self, job: Job) -> None:
-        if job is self._job:
-            return
+    def rest(self) -> None:
+        """Let the workers go, and forget the job with its scratch memory."""
         self._hired.close()
         if self._job:
             self._job.workspaces.release()
-        self._job, self._workers, self._seconds_each = job, None, 0.0
+        self._job, self._workers, self._seconds_each = None, None, 0.0
+
+    def _turn_to(self, job: Job) -> None:
+        if job is not self._job:
+            self.rest()
+            self._job = job
 
     def _tallies(self, job: Job, plan: Plan | StreamPlan) -> Iterator[Tally]:
         while plan.left:
@@ -113,8 +118,9 @@ class Engine:
     def _hire(self, job: Job, seconds_left: float) -> TaskMap | None:
         """The workers, if they pay for this much work."""
         pays = seconds_left > (PROCESSES_PAY_SECONDS if self._in_processes else THREADS_PAY_SECONDS)
-        wanted = self._backend == "mpi" or (self.n_workers > 1 and (pays or self._must_start))
-        if wanted and not self._workers:
+        has_workers = self._backend == "mpi" or self.n_workers > 1
+        if has_workers and (pays or self._must_start) and not self._workers:
+            self._must_start = False  # for later jobs they start again only if that pays
             if self._in_processes:
                 job.workspaces.release()
             self._workers = self._hired.enter_context(BACKENDS[self._backend](job, self.n_workers))

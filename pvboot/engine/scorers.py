@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -12,18 +11,22 @@ from pvboot.engine.observed import Observed
 from pvboot.engine.pipeline import Pipeline
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Replicates:
     """One batch, as scorers see it. Its trees are grown once, and only if some scorer asks."""
 
     pipeline: Pipeline
     observed: Observed
     batch: Batch
+    _grown: tuple[Array, Array] | None = None
 
-    @cached_property
+    @property
     def _counted(self) -> tuple[Array, Array]:
-        trees = self.pipeline.grow(self.batch)
-        return trees, self.observed.count(trees)
+        # Not a cached_property: in Python 3.11 that holds one lock for all instances, so threads would take turns.
+        if self._grown is None:
+            trees = self.pipeline.grow(self.batch)
+            self._grown = trees, self.observed.count(trees)
+        return self._grown
 
     @property
     def trees(self) -> Array:

@@ -102,6 +102,10 @@ class _Selecting(Sampler):
     def effective_scale(self, scale: float) -> float:
         return self.inner.effective_scale(scale)
 
+    def resized(self, tokens: Array) -> Sampler | None:
+        inner = self.inner.resized(tokens)
+        return None if inner is None else replace(self, inner=inner)
+
     def draw(self, request: Request) -> Batch:
         whole = self.inner.draw(replace(request, relative=self.relative))
         if not isinstance(whole, CellBatch):

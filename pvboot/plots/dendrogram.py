@@ -22,8 +22,16 @@ from pvboot.results.looks import Size, Style
 from pvboot.results.result import Result
 from pvboot.trees.tree import Tree
 
-VALUES = {"au": "AU %", "bp": "BP %", "si": "SI %", "transfer": "transfer %", "edge": "edge number"}
+VALUES = {
+    "support": "support %",
+    "au": "AU %",
+    "bp": "BP %",
+    "si": "SI %",
+    "transfer": "transfer %",
+    "edge": "edge number",
+}
 """What can be written at a clade, and its name in the key."""
+DEFAULT_VALUES = ("support", "au")
 COLLAPSE_ABOVE = 1500  # leaves
 TIPS_ON_A_PAGE = 70
 ALL_FIGURES_UP_TO = 100  # leaves; beyond that, of figures that would overlap only the best supported is drawn
@@ -34,7 +42,7 @@ def plot_dendrogram(
     path: PathLike | None = None,
     *,
     ax: Axes | None = None,
-    values: Sequence[str] = ("au", "bp"),
+    values: Sequence[str] = DEFAULT_VALUES,
     alpha: float = 0.95,
     mark: str | None = "box",
     sideways: bool = False,
@@ -54,7 +62,8 @@ def plot_dendrogram(
 
     Args:
         ax: Draw here instead of on a new figure.
-        values: Up to four of "au", "bp", "si", "transfer" (in percent) and "edge" (its number).
+        values: Up to four of "support", "au", "bp", "si", "transfer" (in percent) and "edge" (its number). Where
+            support was not measured, the default is AU and BP.
         alpha, mark: Clades that `result.pick(alpha)` gives get a "box", an "underline" or, with None, nothing.
         labels: Replacements, by old label or one for each object.
         size: (width, height) in pixels. Either may be None; the default follows the tree.
@@ -70,8 +79,10 @@ def plot_dendrogram(
     """
     style, tree = style or Style(), result.tree
     values = as_values(values)
-    if "transfer" in values and "transfer" not in result.edges:
-        raise InputError("this run has no transfer support; run it with transfer=True (--transfer)")
+    if tuple(values) == DEFAULT_VALUES and not result.support:
+        values = ["au", "bp"]
+    for value in values:
+        result.require_measured(value)
     require_choice("mark", mark or "none", ("box", "underline", "none"))
     centre = None if around is None else leaf_of(result, around)
     painting = paint(result, coloring, color_by, palette, highlight)
@@ -97,21 +108,22 @@ def plot_dendrogram(
     drawing.labels(names, list(map(cache(_legible), tip_colors)), label_size)
     nodes = view.clades[view.clades != tree.root]
     if tree.n > ALL_FIGURES_UP_TO:
-        support = result.edges["au"].fillna(result.edges["bp"])
+        au = result.edges["au"].fillna(result.edges["bp"])
         comes_first = result.edges["reliable"] & (result.edges["au"] > 0.5)
-        merit = support.mask(comes_first, support + 1)
+        merit = result.edges["support"].fillna(au.mask(comes_first, au + 1))
         nodes = drawing.uncrowded(nodes[np.argsort(-merit.to_numpy()[nodes - tree.n], kind="stable")], len(values))
     drawing.values(nodes, [_figures(result, nodes, value, style, held) for value in values])
     drawing.mark(picked, str(mark))
     drawing.mark([] if centre is None else [centre], "underline", HIGHLIGHT)
 
-    key = [(VALUES[value], style.value_colors[value]) for value in values]
+    key = [(VALUES[value], style.color_of(value)) for value in values]
     if {"au", "si"} & set(values) and not result.edges["reliable"].to_numpy()[nodes - tree.n].all():
         key.append(("? unreliable", GREY))
     if "au" in values and np.isin(nodes - tree.n + 1, held).any():
-        key.append(("* held back", RED))
+        key.append(("* high AU, but not supported", style.color_of("au")))
     if np.isfinite(view.position[picked]).any():
-        key.append((f"{'boxed' if mark == 'box' else 'underlined'}: supported at {alpha:g}", RED))
+        rule = "support" if result.support else "AU"
+        key.append((f"{'boxed' if mark == 'box' else 'underlined'}: {rule} ≥ {alpha:g}", RED))
     if style.caption:
         key.append((style.caption, INK))
     add_heading(ax, key, title)
@@ -192,12 +204,11 @@ def _figures(result: Result, nodes: Array, value: str, style: Style, held: list[
     else:
         starred = edges.index.isin(held) & (value == "au")
         signs = np.select([doubted, starred], ["?", "*"], "")
-        texts = [
-            "" if np.isnan(share) else f"{share * 100:.0f}{sign}"
-            for share, sign in zip(edges[value], signs, strict=True)
-        ]
+        # Support is rounded down, so that no clade without a box shows 95.
+        percents = np.floor(100 * edges[value] + 1e-9) if value == "support" else 100 * edges[value]
+        texts = ["" if np.isnan(part) else f"{part:.0f}{sign}" for part, sign in zip(percents, signs, strict=True)]
     colors = np.empty(len(nodes), object)
-    colors[:] = [GREY if doubt else style.value_colors[value] for doubt in doubted]
+    colors[:] = [GREY if doubt else style.color_of(value) for doubt in doubted]
     return np.array(texts), colors
 
 

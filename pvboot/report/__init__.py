@@ -18,6 +18,7 @@ from pvboot.painting import ColoringLike, Painting, Palette
 from pvboot.plots.paint import paint
 from pvboot.report.methods import REFERENCES, methods_paragraph
 from pvboot.results.result import Result
+from pvboot.results.summary import about_support
 
 SCRIPTS = ("tree.js", "charts.js", "page.js")
 NOTEBOOK_ROWS = 30
@@ -92,6 +93,8 @@ def write_report(
         "doubts": {str(edge): reason for edge, reason in result.doubts.items()},
         "heldBack": {str(edge): reason for edge, reason in result.held_back(alpha).items()},
         "supported": result.pick(alpha, nested=True),
+        "hasSupport": result.support is not None,
+        "suggestive": result.suggestive(alpha),
         "scales": result.counts.columns.tolist(),
         "counts": result.counts.to_numpy().tolist(),
         "replicates": result.replicates.tolist(),
@@ -111,6 +114,7 @@ def write_report(
         alpha=alpha,
         methods=methods_paragraph(result, alpha),
         references=REFERENCES,
+        about_support=list(about_support(result)),
         cophenetic=result.cophenetic.describe(confidence),
         doubts=result.doubts.value_counts(),
         placements=None if result.affinity is None else result.placements().fillna(""),
@@ -129,9 +133,9 @@ def notebook_view(result: Result) -> str:
         picture = Path(folder, "tree.png")
         result.plot(picture, collapse=len(result.labels) > 150)
         image = base64.b64encode(picture.read_bytes()).decode()
-    edges = result.edges[["size", "height", "au", "bp", "si", "se_au", "reliable"]]
+    edges = result.edges[["size", "height", "support", "au", "bp", "si", "se_au", "reliable"]]
     if len(edges) > NOTEBOOK_ROWS:
-        edges = edges.sort_values(["reliable", "au"], ascending=False)[:NOTEBOOK_ROWS]
+        edges = edges.sort_values(["support", "reliable", "au"], ascending=False)[:NOTEBOOK_ROWS]
     edges = edges.assign(members=[result.name_members(edge, 4) for edge in edges.index])
     table = edges.to_html(float_format="{:.3f}".format)
     return _templates().get_template("notebook.html").render(result=result, table=table, shown=len(edges), image=image)

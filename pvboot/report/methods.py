@@ -1,7 +1,6 @@
 """The paragraph that a paper can quote."""
 
 from pvboot.loading.registry import installed
-from pvboot.results.record import SI_SLACK
 from pvboot.results.result import Result
 
 REFERENCES = (
@@ -24,26 +23,40 @@ def _how_drawn(resample: str) -> str:
     return sentence or f"the table was redrawn by the resampler {resample}"
 
 
+def _how_judged(result: Result, alpha: float) -> str:
+    if not result.support:
+        return f"Clades with AU ≥ {alpha:g} were marked, unless AU rested on too few replicates."
+    evidence = result.support.evidence
+    changes = ["the objects' lengths evened by rarefaction"] if evidence.evened else []
+    if evidence.scatter > 1:
+        changes.append(f"the noise widened to the table's own scatter ({evidence.scatter:.3g} times the variance)")
+    changed = f", with {' and '.join(changes)}," if changes else ""
+    return (
+        f"Clades were taken as supported if pvboot's support value was at least {alpha:g}. That value combines a "
+        f"second multiscale bootstrap{changed} and the length of the clade's branch, and allows for the clade's "
+        "having been chosen by the same data."
+    )
+
+
 def methods_paragraph(result: Result, alpha: float) -> str:
     settings, scales = result.settings, result.counts.columns
     basis = "the relative frequencies" if settings.transform == "relative" else "the values"
     total, used = settings.n_features, settings.n_features_used or settings.n_features
     if total:
         basis += f" of {total:,} features" if used == total else f" of the {used:,} most frequent of {total:,} features"
+    if settings.even_lengths and result.support and result.support.evidence.evened:
+        basis += ", averaged over rarefactions to the shortest object's length"
     drawn = _how_drawn(settings.resample)
     program = f"pvboot {settings.pvboot_version or ''}".rstrip()
     sentences = [
         f"We clustered {len(result.labels):,} objects on {basis}, with the {settings.distance} distance and "
         f"{settings.linkage} linkage.",
-        f"Support for each clade was measured by multiscale bootstrap (Shimodaira, 2004), with {settings.nboot:,} "
+        f"Each clade was tested by multiscale bootstrap (Shimodaira, 2004), with {settings.nboot:,} "
         f"replicates at each of {len(scales)} scales from {scales.min():.3g} to {scales.max():.3g}; in each, {drawn}.",
         "Approximately unbiased (AU) and bootstrap probability (BP) values were fitted as in pvclust (Suzuki and "
         f"Shimodaira, 2006) by {program}, with seed {settings.seed}.",
-        f"Clades with AU ≥ {alpha:g} were taken as supported if their selective-inference (SI) value was at least "
-        f"{max(1 - SI_SLACK * (1 - alpha), 0):.3g} and AU did not rest on too few replicates"
-        + ", and if they remained after correcting the distances for the objects' lengths" * bool(result.made_by_length)
-        + ".",
-    ]  # fmt: skip
+        _how_judged(result, alpha),
+    ]
     if result.undefined:
         sentences.append(f"{result.undefined:,} replicates with an undefined distance were left out.")
     return " ".join(sentences)

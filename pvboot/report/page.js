@@ -7,7 +7,7 @@ function element(tag, properties, ...content) {
 }
 
 const PAGE = 25, MEMBERS_AT_FIRST = 300;
-const NAMES = { size: "Size", height: "Height", au: "AU", bp: "BP", si: "SI", se_au: "SE of AU", pchi: "pchi", transfer: "Transfer" };
+const NAMES = { size: "Size", height: "Height", support: "Support", au: "AU", bp: "BP", si: "SI", se_au: "SE of AU", pchi: "pchi", transfer: "Transfer" };
 const COLUMNS = Object.keys(NAMES).filter((name) => name in data.edges);
 function figure(name, k) {
   const value = data.edges[name][k];
@@ -29,7 +29,7 @@ function describe(node) {
   const list = element("div", { id: "members" }, names(members.subarray(0, MEMBERS_AT_FIRST)).join("\n"));
   const showAll = (event) => { list.textContent = names(members).join("\n"); event.target.remove(); };
   panel.replaceChildren(
-    element("h3", {}, `Edge ${k + 1}${view.supported.has(k + 1) ? ": supported" : ""}`),
+    element("h3", {}, `Edge ${k + 1}${view.supported.has(k + 1) ? ": supported" : data.suggestive.includes(k + 1) ? ": suggestive" : ""}`),
     doubt ? element("p", { className: "au" }, `Unreliable: ${doubt}.`) : "",
     data.heldBack[k + 1] ? element("p", { className: "au" }, `Held back: ${data.heldBack[k + 1]}.`) : "",
     element("table", {}, ...COLUMNS.map((name) => pair(NAMES[name], figure(name, k)))),

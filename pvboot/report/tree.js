@@ -153,9 +153,14 @@ class TreeView {
       const crowded = [-1, 0, 1].some((dx) => [-1, 0, 1].some((dy) => taken.has(`${column + dx},${line + dy}`)));
       if (this.size(node) * this.pitch < 24 || (crowded && this.pitch < 16)) continue;
       taken.add(`${column},${line}`);
-      const reliable = data.edges.reliable[k], au = data.edges.au[k];
-      pen.fillStyle = reliable ? RED : GREY;
-      if (au !== null) pen.fillText(Math.round(100 * au) + (reliable ? "" : "?"), x - 3, y - 6);
+      const reliable = data.edges.reliable[k], au = data.edges.au[k], support = data.edges.support[k];
+      if (data.hasSupport) {
+        pen.fillStyle = this.supported.has(k + 1) ? RED : GREY;
+        if (support !== null) pen.fillText(Math.floor(100 * support), x - 3, y - 6);
+      } else {
+        pen.fillStyle = reliable ? RED : GREY;
+        if (au !== null) pen.fillText(Math.round(100 * au) + (reliable ? "" : "?"), x - 3, y - 6);
+      }
       pen.fillStyle = GREEN;
       pen.fillText(Math.round(100 * data.edges.bp[k]), x - 3, y + 7);
     }

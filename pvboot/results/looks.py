@@ -17,6 +17,9 @@ LineStyle: TypeAlias = str | tuple[float, Sequence[float]]
 """A name such as "dashed", or an offset and the lengths of the dashes and gaps."""
 
 
+VALUE_COLORS = {"support": INK, "au": RED, "bp": GREEN, "si": BLUE, "transfer": "#882288", "edge": GREY}
+
+
 class Font(TypedDict, total=False):
     """Matplotlib's font settings, without the size."""
 
@@ -36,15 +39,17 @@ class Style:
 
     label_size: float = 9.0
     value_size: float = 7.0
-    value_colors: Mapping[str, Color] = field(
-        default_factory=lambda: {"au": RED, "bp": GREEN, "si": BLUE, "transfer": "#882288", "edge": GREY}
-    )
+    value_colors: Mapping[str, Color] = field(default_factory=VALUE_COLORS.copy)
     label_font: Font = field(default_factory=Font)
     value_font: Font = field(default_factory=Font)
     line_color: Color = INK
     line_width: float = 1.0
     line_style: LineStyle = "solid"
     caption: str = ""
+
+    def color_of(self, value: str) -> Color:
+        """The colour in which one kind of figure is written."""
+        return self.value_colors.get(value, VALUE_COLORS[value])
 
 
 class FigureOptions(TypedDict, total=False):

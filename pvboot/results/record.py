@@ -14,12 +14,13 @@ from pvboot.results.clades import Clades
 from pvboot.results.consensus import Consensus
 from pvboot.results.cophenetic import Cophenetic
 from pvboot.results.settings import Settings
+from pvboot.results.support import Support
 from pvboot.stats.placements import placements
-from pvboot.stats.reliability import edge_table
+from pvboot.stats.reliability import Doubt, edge_table
+from pvboot.stats.support import SUGGESTIVE
 from pvboot.trees.tree import Tree
 
 MEASURES = ("au", "bp", "si")
-SI_SLACK = 4  # 1 − SI is about twice 1 − AU where the clade was not a lucky choice; docs/trust.md has the study
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,8 +37,10 @@ class Record(Clades):
     cophenetic: Cophenetic
     settings: Settings
     metadata: pd.DataFrame
-    made_by_length: list[int] = field(default_factory=list)
-    """Edges that the tree would lack if all objects were equally long. Known for the Euclidean distance."""
+    support: Support | None = None
+    """What lies behind `edges["support"]`; None if that was not measured."""
+    lost_when_evened: list[int] = field(default_factory=list)
+    """The edges that the tree would lack if all objects were equally long."""
     affinity: pd.DataFrame | None = None
     """With `groups`: object × group, the mean share of each group among an object's nearest labelled company."""
     wandering: pd.Series | None = None
@@ -59,6 +62,7 @@ class Record(Clades):
         """The result that `hits[edge, scale]` out of `replicates[scale]` give."""
         scales = pd.Index(settings.scales, dtype=float, name="scale")
         edges, doubts = edge_table(hits, scales.to_numpy(), replicates, Tree(linkage, leaf_heights))
+        edges.insert(2, "support", np.nan)
         counts, defined = (
             pd.DataFrame(hits, edges.index, scales),
             pd.Series(replicates, scales, name="replicates"),
@@ -98,9 +102,20 @@ class Record(Clades):
         return list(self.edges.index[beyond | ~self.edges["reliable"]])
 
     @property
+    def scatter(self) -> float | None:
+        """How many times as much the objects vary as resampling explains; None if support was not measured."""
+        return self.support.evidence.scatter if self.support else None
+
+    @property
+    def verdict(self) -> str:
+        """The column of `edges` that `pick` follows: "support", or "au" where that was not measured."""
+        return "support" if self.support else "au"
+
+    @property
     def measures(self) -> tuple[str, ...]:
         """The columns of `edges` that say how firm a clade is."""
-        return (*MEASURES, "transfer") if "transfer" in self.edges else MEASURES
+        known = ("support", *MEASURES) if self.support else MEASURES
+        return (*known, "transfer") if "transfer" in self.edges else known
 
     def placements(self) -> pd.DataFrame:
         """With `groups`: the objects that have none, then those that side with another, and with which."""
@@ -109,27 +124,36 @@ class Record(Clades):
         return placements(self.affinity, self.settings.groups, self.settings.sources)
 
     def held_back(self, alpha: float = defaults.ALPHA) -> pd.Series:
-        """The reliable edges whose AU reaches `alpha` but which are too often false to pick, each with the reason."""
-        least_si, edges = 1 - SI_SLACK * (1 - alpha), self.edges.loc[self.pick(alpha, by="au", nested=True)]
-        causes = {
-            "the objects' unequal lengths may have made it": edges.index.isin(self.made_by_length),
-            f"SI is under {least_si:.3g}": (edges["si"] < least_si).to_numpy(),
-        }
-        reasons = pd.Series(np.select(list(causes.values()), list(causes), ""), edges.index)
-        return reasons[reasons != ""]
+        """By edge, the clades that AU passes and support does not, each with the reason."""
+        edges = sorted(set(self.pick(alpha, by="au", nested=True)) - set(self.pick(alpha, nested=True)))
+        reasons = [self.support.shortfalls[edge - 1] for edge in edges] if self.support else []
+        return pd.Series(reasons, pd.Index(edges, dtype=np.int64, name="edge"), object, "reason")
+
+    def suggestive(self, alpha: float = defaults.ALPHA) -> list[int]:
+        """The edges whose support reaches 0.8 but not `alpha`: worth a look, and often false."""
+        return self.edges.index[self.edges["support"].between(SUGGESTIVE, alpha, inclusive="left")].tolist()
 
     def pick(self, alpha: float = defaults.ALPHA, *, by: str | None = None, nested: bool = False) -> list[int]:
-        """The supported edges: reliable, not the root, with AU of at least `alpha`, and not `held_back`.
+        """The edges whose support is at least `alpha`. Where support was not measured, AU stands in.
 
-        With `by` ("au", "bp" or "si"), a reliable edge needs only that value to reach `alpha`. As with pvclust's
+        With `by` ("au", "bp" or "si"), the reliable edges for which that value reaches `alpha`. As with pvclust's
         pvpick, a clade inside a picked one is left out unless `nested` is true.
         """
         require_share("alpha", alpha)
-        require_choice("by", by or "au", MEASURES)
-        # A run with too few scales for AU still measures BP.
-        trusted = self.edges["reliable"] | self.edges["au"].isna()
-        chosen = np.array((self.edges[by or "au"] >= alpha) & trusted)
-        if by is None:
-            chosen[self.held_back(alpha).index - 1] = False
+        by = by or self.verdict
+        require_choice("by", by, ("support", *MEASURES))
+        self.require_measured(by)
+        chosen = np.array(self.edges[by] >= alpha)
+        # A run with too few scales for AU still measures BP, and support has replicates of its own.
+        for edge, doubt in self.doubts.items():
+            if doubt.is_of_shape or (by != "support" and doubt != Doubt.FEW_SCALES):
+                chosen[edge - 1] = False
         chosen[-1] = False
         return (np.flatnonzero(chosen if nested else self.tree.outermost(chosen)) + 1).tolist()
+
+    def require_measured(self, column: str) -> None:
+        """Refuse a column of `edges` that this run did not fill."""
+        if column == "support" and not self.support:
+            raise InputError("support was not measured for this result; run the table again with pvboot")
+        if column == "transfer" and column not in self.edges:
+            raise InputError("this run has no transfer support; run it with transfer=True (--transfer)")

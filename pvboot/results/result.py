@@ -51,10 +51,15 @@ class Result(Record):
 
         write_report(self, path, **options)
 
-    def to_newick(self, support: str = "au") -> str:
-        """The tree as Newick text, with `support` on each inner node. An unreliable edge gets no AU or SI."""
+    def to_newick(self, support: str | None = None) -> str:
+        """The tree as Newick text. Each inner node has its support, or the column of `edges` that is named.
+
+        An unreliable edge gets no AU or SI.
+        """
+        support = support or self.verdict
+        self.require_measured(support)
         require_choice("support", support, self.measures)
-        shown = self.edges["reliable"] | (support not in ("au", "si"))
+        shown = self.edges[support].notna() & (self.edges["reliable"] | (support not in ("au", "si")))
         values = [f"{value:.4f}" if show else "" for value, show in zip(self.edges[support], shown, strict=True)]
         return newick(self.tree, self.labels, values)
 

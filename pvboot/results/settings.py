@@ -43,6 +43,7 @@ class Settings(RunSettings):
     sources: list[str | None] | None = None
     transfer: bool = False
     consensus: bool = False
+    even_lengths: bool = False
     nboot: int
     fit: str | None = None
     """The R program whose rule fitted the figures, if it was not pvboot."""

@@ -4,17 +4,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from pvboot.base.archive import read_archive, write_archive
+from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.results.consensus import Consensus
 from pvboot.results.cophenetic import Cophenetic
 from pvboot.results.record import Record
 from pvboot.results.settings import Settings
+from pvboot.results.support import Support
 from pvboot.stats.reliability import Doubt, as_doubts
+from pvboot.stats.support import Evidence
 
-VERSION = 1
+VERSION = 2
 FILE_NAME = "result.pvboot"
 R = TypeVar("R", bound=Record)
 
@@ -28,7 +32,7 @@ def write_result(result: Record, path: PathLike) -> None:
     header = {
         "settings": dict(result.settings),
         "labels": result.labels,
-        "made_by_length": result.made_by_length,
+        "lost_when_evened": result.lost_when_evened,
         "doubts": list(result.doubts.items()),
         "metadata": {str(name): _cells(column) for name, column in result.metadata.items()},
     }
@@ -40,6 +44,10 @@ def write_result(result: Record, path: PathLike) -> None:
         "cophenetic": result.cophenetic.by_scale,
     }
     arrays |= {f"edges/{name}": column.to_numpy() for name, column in result.edges.items()}
+    if result.support is not None:
+        evidence = vars(result.support.evidence)
+        arrays |= {f"support/{name}": np.asarray(value) for name, value in evidence.items()}
+        header |= {"shortfalls": result.support.shortfalls, "too_short": result.support.too_short}
     if result.leaf_heights is not None:
         arrays["leaf_heights"] = result.leaf_heights
     if result.affinity is not None:
@@ -49,6 +57,23 @@ def write_result(result: Record, path: PathLike) -> None:
     if result.consensus is not None:
         arrays |= {"consensus_parents": result.consensus.parents, "consensus_support": result.consensus.support}
     write_archive(path, "result", VERSION, header, arrays)
+
+
+def _under(folder: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    return {name.removeprefix(folder): array for name, array in arrays.items() if name.startswith(folder)}
+
+
+def _evidence(stored: dict[str, Array]) -> Evidence:
+    return Evidence(
+        scales=stored["scales"],
+        counts=stored["counts"],
+        size=stored["size"],
+        gap=stored["gap"],
+        depth=stored["depth"],
+        scatter=float(stored["scatter"]),
+        effective_features=float(stored["effective_features"]),
+        evened=bool(stored["evened"]),
+    )
 
 
 def read_result(path: PathLike, kind: type[R]) -> R:
@@ -68,10 +93,15 @@ def read_result(path: PathLike, kind: type[R]) -> R:
             arrays.get("leaf_heights"),
         )
         # The stored figures stand, even if a later release would fit or judge them differently.
-        columns = {name.removeprefix("edges/"): array for name, array in arrays.items() if name.startswith("edges/")}
-        edges = pd.DataFrame(columns, result.edges.index)
+        edges = pd.DataFrame(_under("edges/", arrays), result.edges.index)
+        if header["version"] == 1:
+            edges.insert(2, "support", np.nan)
+            header["lost_when_evened"] = header["made_by_length"]
         doubts = as_doubts({edge: Doubt(text) for edge, text in header["doubts"]})
-        result = replace(result, edges=edges, doubts=doubts, made_by_length=header["made_by_length"])
+        result = replace(result, edges=edges, doubts=doubts, lost_when_evened=header["lost_when_evened"])
+        if stored := _under("support/", arrays):
+            evidence = _evidence(stored)
+            result = replace(result, support=Support(evidence, header["shortfalls"], header["too_short"]))
         if "affinity" in arrays:
             groups = pd.Index(header["affinity_groups"], name="group")
             result = replace(result, affinity=pd.DataFrame(arrays["affinity"], labels, groups))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pvboot.errors import listing
 from pvboot.results.record import Record
+from pvboot.stats.support import SUGGESTIVE
 
 NEARLY_RECURS = 0.7
 
@@ -23,6 +24,8 @@ def headline(result: Record) -> str:
 def summary(result: Record, alpha: float, confidence: float, limit: int) -> str:
     lines = [
         *_supported(result, alpha, limit),
+        *_suggestive(result, alpha, limit),
+        *about_support(result),
         *_by_reason("Held back despite their AU", result.held_back(alpha)),
         *_unreliable(result),
         *_placements(result, limit),
@@ -34,19 +37,48 @@ def summary(result: Record, alpha: float, confidence: float, limit: int) -> str:
 
 
 def _supported(result: Record, alpha: float, limit: int) -> Iterator[str]:
-    picked, edges = result.pick(alpha, nested=True), result.edges
-    count = f"{len(picked):,} of {len(edges) - 1:,} clades are supported (AU ≥ {alpha:g})"
-    if not picked:
-        yield count
+    picked = result.pick(alpha, nested=True)
+    verdict = f"are supported (support ≥ {alpha:g})" if result.support else f"reach AU ≥ {alpha:g}"
+    yield f"{len(picked):,} of {len(result.edges) - 1:,} clades {verdict}{':' if picked else ''}"
+    yield from _clade_table(result, picked, limit)
+
+
+def _suggestive(result: Record, alpha: float, limit: int) -> Iterator[str]:
+    edges = result.suggestive(alpha)
+    if edges:
+        yield f"Suggestive only, as such clades are often false (support ≥ {SUGGESTIVE:g}):"
+        yield from _clade_table(result, edges, limit)
+
+
+def _clade_table(result: Record, chosen: list[int], limit: int) -> Iterator[str]:
+    if not chosen:
         return
-    yield f"{count}:"
-    yield "   edge     AU     BP  members"
-    largest = sorted(picked, key=lambda edge: -edges.at[edge, "size"])[:limit]
+    yield "   edge  support     AU     BP  members"
+    largest = sorted(chosen, key=lambda edge: -result.edges.at[edge, "size"])[:limit]
     for edge in sorted(largest):
-        au, bp = edges.loc[edge, ["au", "bp"]]
-        yield f"{edge:7}  {au:.3f}  {bp:.3f}  {_sketch(result, edge)}"
-    if len(picked) > limit:
-        yield f"    and {len(picked) - limit:,} smaller ones"
+        support, au, bp = (_share(result.edges.at[edge, name]) for name in ("support", "au", "bp"))
+        yield f"{edge:7}  {support:>7}  {au:>5}  {bp:>5}  {_sketch(result, edge)}"
+    if len(chosen) > limit:
+        yield f"    and {len(chosen) - limit:,} smaller ones"
+
+
+def _share(value: float) -> str:
+    """Rounded down, so that a clade just under a threshold is not shown on it."""
+    return "–" if np.isnan(value) else f"{np.floor(value * 1000 + 1e-9) / 1000:.3f}"
+
+
+def about_support(result: Record) -> Iterator[str]:
+    """Sentences on what support allowed for in this table."""
+    if not result.support:
+        yield "Support was not measured. AU alone passes many false clades"
+    else:
+        yield result.support.describe_scatter()
+        yield from result.support.cautions()
+        if result.settings.clades is not None:
+            yield "AU and BP assume the clades that you gave. Support does not: it redraws each object by itself"
+    if result.lost_when_evened:
+        edges = listing(result.lost_when_evened, 12, quote=False)
+        yield f"At equal lengths the tree would lack edge {edges}. even_lengths=True (--even-lengths) builds that tree"
 
 
 def _sketch(result: Record, edge: int) -> str:
@@ -66,7 +98,7 @@ def _by_reason(title: str, reasons: pd.Series) -> Iterator[str]:
 
 
 def _unreliable(result: Record) -> Iterator[str]:
-    yield from _by_reason("Unreliable", result.doubts)
+    yield from _by_reason("Unreliable AU", result.doubts)
     if any(doubt.needs_replicates for doubt in result.doubts):
         yield "    more replicates (nboot, or precision=0.01) would settle many of these"
 

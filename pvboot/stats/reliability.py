@@ -32,6 +32,11 @@ class Doubt(StrEnum):
         """Whether more replicates could settle it."""
         return self in (Doubt.LARGE_ERROR, Doubt.NO_FIT)
 
+    @property
+    def is_of_shape(self) -> bool:
+        """Whether the tree's shape made the clade, so that no figure means anything for it."""
+        return self in (Doubt.SINGLE_OBJECT, Doubt.TIE, Doubt.INVERTED_TIE)
+
 
 def as_doubts(by_edge: Mapping[int, Doubt]) -> pd.Series:
     """The doubts as results hold them: a Series by edge."""
@@ -74,7 +79,8 @@ def edge_table(hits: Array, scales: Array, replicates: Array, tree: Tree) -> tup
         bp = frequency[:, nearest]
         columns = dict.fromkeys(columns, np.full(len(bp), np.nan))
         columns |= {"bp": bp, "se_bp": np.sqrt(bp * (1 - bp) / replicates[nearest])}
-        doubt = as_doubts(dict.fromkeys(range(1, tree.n), Doubt.FEW_SCALES))
+        of_shape = {edge: reason for edge, reason in doubt.items() if reason.is_of_shape}
+        doubt = as_doubts(dict.fromkeys(range(1, tree.n), Doubt.FEW_SCALES) | of_shape)
     index = pd.RangeIndex(1, tree.n, name="edge")
     shape = {"size": tree.size[tree.n :], "height": tree.height[tree.n :]}
     edges = pd.DataFrame(shape | columns | {"reliable": ~index.isin(doubt.index)}, index)

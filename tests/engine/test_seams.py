@@ -1,5 +1,6 @@
 """The places where a new analysis or plugin joins the engine."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -80,3 +81,19 @@ def test_a_distance_is_bound_once_and_sees_the_kept_features_and_the_metadata(wo
     metadata = pd.DataFrame({"year": range(10)}, words.labels)
     pvboot.bootstrap(words, distance=Noting(tmp_path / "seen"), mfw=30, metadata=metadata, nboot=50, n_jobs=n_jobs)
     assert (tmp_path / "seen").read_text() == "30 year\n"
+
+
+def test_threads_measure_at_the_same_time(words):
+    meeting, met = threading.Barrier(2), []
+
+    class Waiting(Distance):
+        releases_gil = True
+
+        def __call__(self, values):
+            if threading.current_thread() is not threading.main_thread() and not met:
+                meeting.wait(20)
+                met.append(True)
+            return pdist(values)
+
+    pvboot.bootstrap(words, distance=Waiting(), nboot=200, n_jobs=2, support=False)
+    assert met

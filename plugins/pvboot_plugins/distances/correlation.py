@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from pvboot.base.arrays import Array, Workspace, pair_count
+from pvboot.base.arrays import Array, Workspace, condensed_rows, pair_count
 from pvboot.batches import Batch, WeightBatch
 from pvboot.compiled.simd import lane_tag
 from pvboot.data.table import Table
@@ -145,5 +145,5 @@ class Uncentered(Correlation):
         PRODUCT.fill(values, out, Workspace())
         with np.errstate(all="ignore"):
             squares = np.cumsum(values * values, axis=1)[:, -1] if values.size else np.zeros(len(values))
-            for i, row in enumerate(products.condensed_rows(out)):
+            for i, row in enumerate(condensed_rows(out)):
                 row /= np.sqrt(squares[i] * squares[i + 1 :])

@@ -77,13 +77,6 @@ class Euclidean(RootOfSquares):
     Counts take a shorter way, through their products, in which nothing is rounded before it cancels.
     """
 
-    def at_equal_lengths(self, distances: Array, noise: Array) -> Array:
-        """Each object's noise adds to its squared distances; give all the mean noise instead."""
-        squares, excess = distances * distances, noise - noise.mean()
-        for i, row in enumerate(products.condensed_rows(squares)):
-            row -= excess[i] + excess[i + 1 :]
-        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-
     def fill_batch(self, batch: Batch, out: Array) -> bool:
         cells = layouts.as_cells(batch, even_if_dense=True)
         if cells and cells.values.dtype == np.float32:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pvboot.base.arrays import Array, Workspace, object_count, pair_count
+from pvboot.base.arrays import Array, Workspace, pair_count
 from pvboot.batches import EXACT_IN_FLOAT32
 from pvboot.compiled.simd import WIDTH, lane_tag
 from pvboot.folding.layouts import Cells
@@ -20,12 +20,6 @@ class Product(Metric):
 
     def term(self, x: Vec, y: Vec) -> Vec:
         return x * y
-
-
-def condensed_rows(condensed: Array) -> list[Array]:
-    """For each object but the last, a view of its pairs with the later objects."""
-    lengths = np.arange(object_count(len(condensed)) - 1, 1, -1)
-    return np.split(condensed, np.cumsum(lengths))
 
 
 def are_exact(cells: Cells, below: int = EXACT_IN_FLOAT64) -> Array:

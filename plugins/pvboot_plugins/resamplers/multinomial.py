@@ -1,5 +1,6 @@
 """Intra-chunk, intra-clade and row resampling. All three are multinomial draws."""
 
+import copy
 import math
 from collections.abc import Sequence
 
@@ -62,6 +63,11 @@ class TokenSampler(TokenLayout):
     def __init__(self, table: Table, clades: Sequence[int] | None) -> None:
         super().__init__(table, clades)
         self.profiles = _profiles(self.pooled)
+
+    def resized(self, tokens: Array) -> Sampler:
+        sampler = copy.copy(self)
+        sampler.totals = np.minimum(tokens.round(), MAX_TOKENS / 2)
+        return sampler
 
     def draw(self, request: Request) -> Batch:
         tokens = np.maximum(np.floor(self.totals * (request.scale * NUDGE)), 1)
