@@ -4,7 +4,7 @@ PYTHON ?= python3
 .PHONY: demo test lint clean
 
 demo: .venv-demo/ready
-	.venv-demo/bin/pvboot run examples/kjv.tsv -o demo-out --color-by book --seed 1 --force
+	.venv-demo/bin/pvboot run examples/kjv.tsv -o demo-out --distance cosine-delta --mfw 100 --color-by book --seed 1 --force
 
 test: .venv/ready
 	.venv/bin/pytest -q -n 2

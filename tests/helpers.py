@@ -183,7 +183,7 @@ def assert_equal_results(first, second):
             pd.testing.assert_frame_equal(mine, theirs, check_exact=True, check_column_type=False)
         elif isinstance(mine, pd.Series):
             pd.testing.assert_series_equal(mine, theirs, check_exact=True)
-        elif field.name in ("cophenetic", "consensus") and mine is not None:
+        elif field.name in ("cophenetic", "consensus", "support") and mine is not None:
             np.testing.assert_equal(astuple(mine), astuple(theirs))
         else:
             np.testing.assert_equal(mine, theirs)

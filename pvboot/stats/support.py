@@ -132,7 +132,7 @@ def support(evidence: Evidence) -> Array:
     values = stdtr(freedom(len(evidence.size) + 1), score(signs(evidence)))
     values = np.where((evidence.size > 1) & evidence.counts[-1].all(), values, 0)
     values[-1] = np.nan
-    return values
+    return values.round(6)
 
 
 def shortfalls(evidence: Evidence) -> list[Shortfall]:

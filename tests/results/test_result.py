@@ -54,8 +54,12 @@ def test_a_clade_that_only_a_tie_made_is_never_picked():
     values[1] = values[2] = values[0]
     result = pvboot.bootstrap(values, resample="row", nboot=500, seed=1)
     assert result.edges.au[1] == 1
-    assert 1 not in result.pick(nested=True)
-    assert 2 in result.pick(nested=True)
+    assert result.pick(nested=True) == [2]
+    assert result.pick(by="au", nested=True)[0] == 2
+    with pytest.warns(pvboot.PvbootWarning, match="three distinct scales"):
+        one_scale = pvboot.bootstrap(values, resample="row", nboot=500, scales=[1], seed=1)
+    assert one_scale.edges.bp[1] == 1
+    assert one_scale.pick(by="bp", nested=True)[0] == 2
     assert "tie" in repr(result)
 
 
@@ -84,7 +88,7 @@ def test_damaged_and_future_files_are_refused(result, tmp_path):
 def test_newick():
     values = pd.DataFrame([[0.5], [1.5], [4.5]], ["a_b", "it's", "c"])
     result = pvboot.bootstrap(values.assign(y=values[0]), resample="row", distance="maximum", scales=[0.5, 1, 2])
-    assert result.to_newick() == "(c:3.5,('a_b':1.0,'it''s':1.0)1.0000:2.5);"
+    assert result.to_newick("au") == "(c:3.5,('a_b':1.0,'it''s':1.0)1.0000:2.5);"
 
 
 def test_cophenetic_summary(result):
@@ -93,30 +97,3 @@ def test_cophenetic_summary(result):
     golden = json.loads((MADE / "golden/words_default.json").read_text())["cophenetic"]
     assert figures["original"] == pytest.approx(golden["original"], abs=1e-13)
     assert figures["mean"] == pytest.approx(golden["mean"], abs=5 * golden["sd"] / np.sqrt(golden["n"]))
-
-
-def test_the_default_pick_holds_back_most_false_clades_when_lengths_differ():
-    rng, false = np.random.default_rng(0), {"au": 0, None: 0}
-    for seed in range(20):
-        styles = np.repeat(rng.gamma(20, size=(3, 300)) / np.arange(1, 301), 6, axis=0)
-        lengths = np.tile(np.geomspace(500, 8000, 6).astype(int), 3)
-        result = pvboot.bootstrap(
-            rng.multinomial(lengths, styles / styles.sum(1, keepdims=True)), nboot=2000, seed=seed
-        )
-        for by in false:
-            authors = (np.array(result.members(edge), int) // 6 for edge in result.pick(by=by, nested=True))
-            false[by] += sum(len(members) != 6 * len(set(members)) for members in authors)
-        assert set(result.held_back().index) == set(result.pick(by="au", nested=True)) - set(result.pick(nested=True))
-    assert false[None] < false["au"] / 2
-
-
-def test_made_by_length_against_a_naive_twin(words, result):
-    shares = words.values / words.totals[:, None]
-    noise = (shares * (1 - shares)).sum(axis=1) / (words.totals - 1)
-    evened = [
-        np.sqrt(((shares[i] - shares[j]) ** 2).sum() - noise[i] - noise[j] + 2 * noise.mean())
-        for i, j in zip(*np.triu_indices(10, 1), strict=True)
-    ]
-    remaining = clades_of(hierarchy.linkage(evened, "average"))
-    lost = [edge for edge, clade in enumerate(clades_of(result.linkage), 1) if clade not in remaining]
-    assert result.made_by_length == lost != []

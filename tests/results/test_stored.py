@@ -25,7 +25,12 @@ def test_a_version_1_result_opens_whole(tmp_path):
         for path in (STORED / "result-1.pvboot", tmp_path / "again")
     ]
     assert headers[0].pop("settings").items() <= headers[1].pop("settings").items()
-    assert headers[0].items() <= headers[1].items()
+    assert headers[0].pop("made_by_length") == result.lost_when_evened
+    assert (headers[0] | {"version": 2}).items() <= headers[1].items()
+    assert result.scatter is None
+    assert result.edges["support"].isna().all()
+    assert "Support was not measured" in result.summary()
+    assert result.pick(0.5) == result.pick(0.5, by="au")
     result.report(tmp_path / "report.html", color_by="kingdom")
 
 
@@ -35,6 +40,7 @@ def test_a_version_1_checkpoint_resumes(tmp_path):
     resumed = pvboot.bootstrap(table, checkpoint=shutil.copy(STORED / "checkpoint-1.pvboot", tmp_path), **options)
     unbroken = pvboot.bootstrap(table, **options)
     assert resumed.counts.equals(unbroken.counts)
+    assert resumed.edges.equals(unbroken.edges)
     assert resumed.affinity.equals(unbroken.affinity)
     assert resumed.wandering.equals(unbroken.wandering)
     assert resumed.consensus.clades == unbroken.consensus.clades
