@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from pvboot.errors import InputError, listing
 
 MIN_OBJECTS = 3
 
+Kind: TypeAlias = Literal["counts", "measurements"]
 Cells: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 """Objects × features, dense or sparse."""
 
@@ -31,7 +32,8 @@ class Table:
     """Numbers with labels, checked once.
 
     `values` is a float array, or a CSR array if it was given sparse; NaN is a missing value. `metadata`
-    has one row an object. `notes` says what a reader set aside.
+    has one row an object. `notes` says what a reader set aside. `kind` is "counts" or "measurements", where
+    that is known. `ranked` says that the features come commonest first, so that `mfw` takes the first ones.
     """
 
     def __init__(
@@ -42,7 +44,10 @@ class Table:
         *,
         metadata: pd.DataFrame | None = None,
         notes: Iterable[str] = (),
+        kind: Kind | None = None,
+        ranked: bool = False,
     ) -> None:
+        self.kind, self.ranked = kind, ranked
         self.values = _as_floats(values)
         self.shape: tuple[int, int] = self.values.shape
         limits.require_within("objects", self.shape[0], limits.OBJECTS, "They are the table's rows")

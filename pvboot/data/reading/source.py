@@ -36,14 +36,14 @@ def read_bytes(path: PathLike) -> bytes:
     return b"".join(blocks)
 
 
-def decode(data: bytes, path: PathLike) -> str:
+def decode(data: bytes, path: PathLike, encoding: str | None = None) -> str:
     """Returns text with `\\n` line ends, from UTF-8, Windows-1252, or whatever a byte-order mark names."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=[encoding or "utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not text that pvboot can read; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, encoding: str | None = None) -> str:
     """Returns the file's text, unpacked and decoded."""
-    return decode(read_bytes(path), path)
+    return decode(read_bytes(path), path, encoding)
