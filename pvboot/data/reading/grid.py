@@ -84,14 +84,20 @@ class Grid:
         return InputError(f"{self.path}, line {self.lines[row]}{where}: {cause}")
 
 
-def read_grid(path: PathLike, sheet: str | None = None) -> Grid:
+def read_grid(
+    path: PathLike, sheet: str | None = None, delimiter: str | None = None, encoding: str | None = None
+) -> Grid:
     """Returns the cells of a delimited text file, or of one sheet of a workbook."""
     data = read_bytes(path)
-    return _from_workbook(data, path, sheet) if data.startswith(WORKBOOKS) else _from_text(decode(data, path), path)
+    return (
+        _from_workbook(data, path, sheet)
+        if data.startswith(WORKBOOKS)
+        else _from_text(decode(data, path, encoding), path, delimiter)
+    )
 
 
-def _from_text(text: str, path: PathLike) -> Grid:
-    delimiter = dialect.find_delimiter(text)
+def _from_text(text: str, path: PathLike, delimiter: str | None) -> Grid:
+    delimiter = delimiter or dialect.find_delimiter(text)
     text, quoted = dialect.hide_quoted(text, delimiter)
     data = (dialect.collapse_spaces(text) if delimiter == " " else text).encode() + b"\n"
     if len(data) > limits.FILE_CELLS:

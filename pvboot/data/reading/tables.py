@@ -71,6 +71,10 @@ def read_table(
     metadata_columns: Sequence[str] | str | int | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    names: str | int | bool | None = None,
+    header: bool | None = None,
     rename_header: Callable[[list[str]], list[str]] = list,
 ) -> Table:
     """Read a delimited text file or a workbook, gzipped or not. `table.notes` says what was set aside.
@@ -81,6 +85,10 @@ def read_table(
             last columns, or "last 8". Text columns are found without it.
         decimal: "." or ",", for a file in which it cannot be told.
         sheet: A workbook's sheet; by default its largest.
+        delimiter: The character between cells, for a file in which it cannot be told.
+        encoding: The text's encoding, such as "windows-1251".
+        names: The column that holds the rows' names, by its heading or its number from 1; False if none does.
+        header: Whether the table's first line holds the columns' names.
         rename_header: Applied to the header's names before anything else.
 
     Returns:
@@ -88,7 +96,7 @@ def read_table(
     """
     require_choice("objects", objects, ("rows", "columns"))
     require_choice("decimal", decimal or ".", (".", ","))
-    grid = read_grid(path, sheet)
+    grid = read_grid(path, sheet, delimiter, encoding)
     kinds = look_up(grid.kinds, grid.codes)
     layout = find_layout(grid, kinds)
     n_objects = len(layout.rows if objects == "rows" else layout.columns)
@@ -98,9 +106,9 @@ def read_table(
         warn(f"{path} looks like an export whose objects are its columns; if so, use --objects columns")
     if objects == "columns" and layout.headings[-1].startswith(METADATA_PREFIX):
         warn(f"{path} has metadata for its rows, so they seem to be the objects; if so, leave out --objects columns")
-    names = grid.of(grid.codes[layout.rows, layout.name_column])
+    row_names = grid.of(grid.codes[layout.rows, layout.name_column])
     cells = (_part(array, layout.rows, layout.columns) for array in (grid.codes, kinds))
-    block = _Block(grid, next(cells), next(cells), names, list(layout.headings), layout.rows, layout.columns)
+    block = _Block(grid, next(cells), next(cells), row_names, list(layout.headings), layout.rows, layout.columns)
     asked = _asked_for(block, metadata_columns, objects)
     _require_names(block, layout.header, layout.name_column, objects)
     block = replace(block, column_names=rename_header(block.column_names))
