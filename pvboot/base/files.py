@@ -1,7 +1,8 @@
-"""Writing files so that a failure leaves the old one whole."""
+"""Where a path leads, and writing files so that a failure leaves the old one whole."""
 
 import os
 import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,13 +14,37 @@ from pvboot.errors import InputError, file_problem
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+def resolved(path: PathLike) -> Path:
+    """Returns the path with `~` expanded, so that every check, read and write means the same file.
+
+    Links are not followed: the name that the user gave says what format the file has.
+    """
+    return Path(os.path.expanduser(path))
+
+
+def require_replaceable(path: PathLike) -> None:
+    """Raise InputError if `path` is taken by something that a file must not replace."""
+    target = resolved(path)
+    if os.path.exists(target) and not os.path.isfile(target):
+        what = "a folder" if os.path.isdir(target) else "a pipe or a device, not a file"
+        raise InputError(f"cannot write {os.fspath(path)}: it is {what}")
+
+
+def _destination(path: PathLike) -> Path:
+    """Writing to a link replaces the file that it leads to."""
+    require_replaceable(path)
+    return Path(os.path.realpath(resolved(path)))
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Yields a binary file that takes the place of `path` once the block ends well."""
-    target = Path(os.path.realpath(os.path.expanduser(path)))
+    target = _destination(path)
     draft = target.parent / f".pvboot-{secrets.token_hex(6)}.part"
     try:
         with open(draft, "xb") as file:
+            with suppress(OSError):  # a private file stays private, where there is one and the disk knows of that
+                shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -33,10 +58,8 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 def require_writable(path: PathLike) -> None:
     """Find out before the work, not after it, that `path` cannot be written."""
-    if Path(path).is_dir():
-        raise InputError(f"cannot write {os.fspath(path)}: it is a folder")
     try:
-        tempfile.TemporaryFile(dir=Path(path).parent).close()
+        tempfile.TemporaryFile(dir=_destination(path).parent).close()
     except OSError as error:
         raise file_problem("write", path, error) from error
 
