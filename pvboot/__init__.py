@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from pvboot.analyses.variance import variance_test
     from pvboot.data.counting.fasta import count_fasta
     from pvboot.data.counting.text import count_text
-    from pvboot.data.reading import read_table
     from pvboot.data.table import Table
+    from pvboot.loading.reading import read_table
     from pvboot.results.result import Result, load
 
 __all__ = [
@@ -42,7 +42,7 @@ _MODULE_OF = {
     "count_text": "data.counting.text",
     "load": "results.result",
     "permutation_test": "analyses.permutation",
-    "read_table": "data.reading",
+    "read_table": "loading.reading",
     "variance_test": "analyses.variance",
 }
 

@@ -39,5 +39,10 @@ def pvboot_colorings() -> Offered | None:
 
 
 @hookspec
+def pvboot_readers() -> Offered | None:
+    """Returns `pvboot.formats.Reader` objects. Called whenever a table is read, to find the one that knows the file."""
+
+
+@hookspec
 def pvboot_commands() -> "Mapping[str, click.Command] | None":
     """Returns `click.Command` objects. Called when the command line asks for help or for an unknown command."""

@@ -7,6 +7,7 @@ from pvboot import hookimpl
 
 if TYPE_CHECKING:
     from pvboot.contracts import Distance, Linkage, Resampler
+    from pvboot.formats import Reader
     from pvboot.painting import Coloring
 
 
@@ -40,3 +41,11 @@ def pvboot_colorings() -> Mapping[str, "Coloring"]:
     from pvboot_plugins.colorings import COLORINGS
 
     return COLORINGS
+
+
+@hookimpl
+def pvboot_readers() -> Mapping[str, "Reader"]:
+    """Returns the built-in readers by name."""
+    from pvboot_plugins.readers import READERS
+
+    return READERS

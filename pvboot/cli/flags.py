@@ -2,21 +2,32 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import click
 
 from pvboot.base import defaults
+from pvboot.base.files import resolved
 
 if TYPE_CHECKING:
     from pvboot.data.table import Table
+    from pvboot.formats import Objects
 
 Command: TypeAlias = Callable[..., None]
 Decorator: TypeAlias = Callable[[Command], Command]
 
-FILE = click.Path(path_type=Path)
+
+class _File(click.Path):
+    def convert(self, value: str | PathLike[str], param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = resolved(value)
+        super().convert(path, param, ctx)
+        return path
+
+
+FILE = _File()
 SHARE = click.FloatRange(0, 1)
 
 
@@ -49,37 +60,53 @@ class TableFile:
     """TABLE, and how the flags say that it is to be read."""
 
     path: Path
-    objects: str
-    metadata_columns: str | None
-    decimal: str | None
-    sheet: str | None
+    objects: "Objects | None" = None
+    metadata_columns: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    format: str | None = None
+    delimiter: str | None = None
+    encoding: str | None = None
+    names: str | Literal[False] | None = None
+    header: bool | None = None
 
     def __call__(self) -> "Table":
-        from pvboot.data.reading import read_table
+        from pvboot.loading.reading import read_table
 
-        return read_table(
-            self.path, self.objects, metadata_columns=self.metadata_columns, decimal=self.decimal, sheet=self.sheet
-        )
+        return read_table(**asdict(self))
+
+
+def _delimiter(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
+    """A tab is hard to type in a shell."""
+    return given and {"tab": "\t", "\\t": "\t", "space": " "}.get(given, given)
 
 
 def table(command: Command) -> Command:
     """Gives the command a `table`: a `TableFile`."""
 
-    @click.argument("table", type=FILE)
-    @flag("--objects", type=click.Choice(["rows", "columns"]), default="rows", help="Where the objects lie.")
+    @click.argument("path", metavar="TABLE", type=FILE)
+    @flag(
+        "--objects",
+        type=click.Choice(["rows", "columns"]),
+        help="Where the objects lie.  [default: where the format has them, or rows]",
+    )
+    @flag("--format", metavar="NAME[:OPTION]", help="A reader from `pvboot plugins`, or `table` for a plain table.")
     @flag("--metadata-columns", metavar="A,B|'last N'", help="Columns of numbers that are not features.")
+    @flag("--names", metavar="COLUMN", help="The heading or number of the column that names the rows.")
+    @flag("--no-names", is_flag=True, help="No column names the rows.")
+    @flag("--header/--no-header", default=None, help="Whether a line names the columns, where it cannot be told.")
+    @flag("--delimiter", callback=_delimiter, metavar="CHARACTER|tab|space", help="What separates the cells.")
     @flag("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it cannot be told.")
+    @flag("--encoding", metavar="NAME", help="The table's encoding, such as cp1251.")
     @flag("--sheet", help="A workbook's sheet.  [default: the largest]")
     @functools.wraps(command)
-    def with_table(
-        table: Path,
-        objects: str,
-        metadata_columns: str | None,
-        decimal: str | None,
-        sheet: str | None,
-        **others: object,
-    ) -> None:
-        command(table=TableFile(table, objects, metadata_columns, decimal, sheet), **others)
+    def with_table(no_names: bool, **given: Any) -> None:
+        if no_names:
+            if given["names"] is not None:
+                raise click.UsageError("give --names or --no-names, not both")
+            given["names"] = False
+        reading = {field.name: given.pop(field.name) for field in fields(TableFile)}
+        command(table=TableFile(**reading), **given)
 
     return with_table
 

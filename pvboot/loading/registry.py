@@ -12,7 +12,7 @@ import pluggy
 from pvboot import hookspecs
 from pvboot.errors import InputError, PluginError, warn
 
-KINDS = ("resampler", "distance", "linkage", "coloring", "command")
+KINDS = ("reader", "resampler", "distance", "linkage", "coloring", "command")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Registry:
             raise PluginError(clash_message(kind, matches))
         if not matches:
             names = sorted({offer.name for offer in offers})
-            close = difflib.get_close_matches(name, names, n=1)
+            close = _meant(name, names)
             hint = f" Did you mean {close[0]!r}?" if close else ""
             failed = "".join(f" Note that {failure}." for failure in self.failures)
             raise InputError(f"no {kind} is named {name!r}.{hint} Installed: {', '.join(names)}.{failed}")
@@ -90,6 +90,13 @@ class Registry:
             raise PluginError(f"exactly one {kind} must offer to {task}; those that do: {origins}")
         is_shared = sum(offer.name == able[0].name for offer in offers) > 1
         return f"{able[0].plugin}/{able[0].name}" if is_shared else able[0].name
+
+
+def _meant(name: str, names: list[str]) -> list[str]:
+    """The names that `name` may stand for, likeliest first. People shorten a name more often than they garble it."""
+    typed = name.casefold()
+    completions = [known for known in names if typed and known.casefold().startswith(typed)]
+    return sorted(completions, key=len) or difflib.get_close_matches(typed, names)
 
 
 def clash_message(kind: str, offers: list[Offer]) -> str:
