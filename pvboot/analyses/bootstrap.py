@@ -38,7 +38,7 @@ log = logging.getLogger("pvboot")
 def bootstrap(
     table: TableLike,
     *,
-    resample: ResamplerChoice = defaults.RESAMPLE,
+    resample: ResamplerChoice | None = None,
     distance: DistanceChoice = defaults.DISTANCE,
     linkage: LinkageChoice = defaults.LINKAGE,
     transform: str | None = None,
@@ -67,11 +67,13 @@ def bootstrap(
     Args:
         table: A Table, DataFrame, array or SciPy sparse array whose rows are the objects.
         resample: A plugin's name, such as "intra-chunk" or "row", or a plain function. One that draws from a null,
-            such as "permutation", gives the result of `permutation_test` instead, with `nboot` shuffles.
+            such as "permutation", gives the result of `permutation_test` instead, with `nboot` shuffles. The
+            default is "intra-chunk", or "row" for a table of 0 and 1 and for one known to hold measurements.
         distance: A plugin's name, such as "correlation" or "minkowski:3", or a plain function.
         linkage: A plugin's name or a plain function.
         transform: "relative" divides each object by its total, in each replicate too; "none" does not.
-            The default is "relative" for a table of counts.
+            The default is "relative" for counts. Under "row", whole numbers are not taken for counts unless the
+            table's `kind` says so, and if the tree depends on it you are asked.
         clades: For "intra-clade": each object's clade, as a sequence or a mapping from label.
         mfw, culling: Keep this many of the most frequent features, among those in at least this percentage
             of the objects. Frequencies and resampling stay those of the whole object.
@@ -103,7 +105,7 @@ def bootstrap(
     """
     shared = MethodOptions(resample=resample, distance=distance, linkage=linkage, transform=transform, mfw=mfw)
     shared |= MethodOptions(culling=culling, seed=seed, n_jobs=n_jobs, backend=backend, batch_size=batch_size)
-    if resolve_resampler(resample).step.is_null:
+    if resample is not None and resolve_resampler(resample).step.is_null:
         _refuse_for_null(clades=clades, groups=groups, scales=scales, precision=precision, checkpoint=checkpoint)
         _refuse_for_null(transfer=transfer or None, consensus=consensus or None, even_lengths=even_lengths or None)
         test = permutation_test(table, nperm=defaults.NPERM if nboot is None else nboot, progress=progress, **shared)

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import TypedDict
 
+from pvboot.analyses.usual import usual_resampler, usual_transform
 from pvboot.base import defaults, options
 from pvboot.base.options import ByLabel
 from pvboot.contracts import Resampler
@@ -29,7 +30,7 @@ from pvboot.results.settings import RunSettings
 class MethodOptions(TypedDict, total=False):
     """`Method`'s fields, as keywords."""
 
-    resample: ResamplerChoice
+    resample: ResamplerChoice | None
     distance: DistanceChoice
     linkage: LinkageChoice
     transform: str | None
@@ -47,7 +48,7 @@ class MethodOptions(TypedDict, total=False):
 class Method:
     """The options that every analysis shares; `pvboot.bootstrap` explains them."""
 
-    resample: ResamplerChoice = defaults.RESAMPLE
+    resample: ResamplerChoice | None = None
     distance: DistanceChoice = defaults.DISTANCE
     linkage: LinkageChoice = defaults.LINKAGE
     transform: str | None = None
@@ -65,7 +66,7 @@ class Method:
         options.as_workers(self.n_jobs)
         options.require_choice("backend", self.backend, BACKENDS)
         table.require_clusterable()
-        resampler = resolve_resampler(self.resample)
+        resampler = resolve_resampler(usual_resampler(table) if self.resample is None else self.resample)
         if resampler.step.is_null and not null:
             raise InputError(
                 f"{resampler.name} resampling gives p-values, not AU; use permutation_test (pvboot permute)"
@@ -73,10 +74,14 @@ class Method:
         if null and not resampler.step.is_null:
             raise InputError(f"{resampler.title} does not draw from a null of no structure")
         clades = self._clades(resampler, table)
+        steps = Steps(resampler, resolve_distance(self.distance), resolve_linkage(self.linkage))
+        transform = self.transform
+        if transform is None:
+            transform = usual_transform(table, steps, by_frequency=self.mfw is not None or bool(self.culling))
         return Pipeline.bind(
             table,
-            Steps(resampler, resolve_distance(self.distance), resolve_linkage(self.linkage)),
-            Transform.choose(table, self.transform, self.mfw, self.culling),
+            steps,
+            Transform.choose(table, transform, self.mfw, self.culling),
             scales=options.as_scales(self.scales),
             seed=options.as_seed(self.seed),
             clades=clades,

@@ -85,7 +85,7 @@ def _choose_null(table: Table, null: str | None, resample: ResamplerChoice | Non
     serves_several = bool(name and resolve_resampler(name).step.nulls)
     if serves_several and option:
         null = option
-    null = null or ("tokens" if table.holds_counts else "values")
+    null = null or ("tokens" if table.is_of_tokens else "values")
     require_choice("null", null, NULLS)
     if resample is not None and not serves_several:
         return null, resample

@@ -1,6 +1,7 @@
 """Each option's default, for the functions and the command line alike."""
 
 RESAMPLE = "intra-chunk"
+RESAMPLE_MEASUREMENTS = "row"
 DISTANCE = "euclidean"
 LINKAGE = "average"
 SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)

@@ -26,6 +26,20 @@ def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
     return metadata[name]
 
 
+def of_objects(labels: list[str], metadata: pd.DataFrame | None) -> pd.DataFrame:
+    """Returns a row for each object: by label if the frame's index holds labels, and else by position."""
+    blank = pd.DataFrame(index=labels)
+    if metadata is None:
+        return blank
+    if not isinstance(metadata, pd.DataFrame):
+        raise InputError(f"metadata must be a DataFrame, not a {type(metadata).__name__}")
+    given, fits = list(map(str, metadata.index)), len(metadata) == len(labels)
+    is_numbered = metadata.index.equals(pd.RangeIndex(len(labels))) and set(given) != set(labels)
+    if given == labels or is_numbered or (fits and set(labels).isdisjoint(given)):
+        return metadata.set_axis(labels)
+    return joined(blank, metadata)
+
+
 def joined(own: pd.DataFrame, extra: pd.DataFrame | pd.Series) -> pd.DataFrame:
     """Returns `own` with the columns of `extra`, matched by label or by a text column. Mismatches are reported."""
     if not isinstance(extra, pd.DataFrame | pd.Series):

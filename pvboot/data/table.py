@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,8 @@ from scipy import sparse
 from pvboot.base import limits
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
-from pvboot.data.metadata import joined
+from pvboot.base.options import require_choice
+from pvboot.data.metadata import joined, of_objects
 from pvboot.data.pattern import Pattern
 from pvboot.data.writing import write_table
 from pvboot.errors import InputError, listing
@@ -31,9 +32,9 @@ Cells: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 class Table:
     """Numbers with labels, checked once.
 
-    `values` is a float array, or a CSR array if it was given sparse; NaN is a missing value. `metadata`
-    has one row an object. `notes` says what a reader set aside. `kind` is "counts" or "measurements", where
-    that is known. `ranked` says that the features come commonest first, so that `mfw` takes the first ones.
+    The values are copied; NaN is a missing value. `metadata` has one row an object, and is joined by label if its
+    index holds labels. `notes` says what a reader set aside. `kind` is "counts" or "measurements", where that is
+    known. `ranked` says that the features come commonest first, so that `mfw` takes the first ones.
     """
 
     def __init__(
@@ -47,25 +48,38 @@ class Table:
         kind: Kind | None = None,
         ranked: bool = False,
     ) -> None:
+        require_choice("kind", kind or "counts", get_args(Kind))
         self.kind, self.ranked = kind, ranked
-        self.values = _as_floats(values)
-        self.shape: tuple[int, int] = self.values.shape
+        self._values = _as_floats(values)
+        self.shape: tuple[int, int] = self._values.shape
         limits.require_within("objects", self.shape[0], limits.OBJECTS, "They are the table's rows")
         limits.require_within("features", self.shape[1], limits.FEATURES)
         self.labels = _names(labels, self.shape[0], "labels")
         self.features = _names(features, self.shape[1], "feature names")
-        self.metadata = pd.DataFrame(index=self.labels) if metadata is None else metadata.set_axis(self.labels)
         self.notes = list(notes)
         repeated = [label for label, times in Counter(self.labels).items() if times > 1]
         if repeated:
             raise InputError(f"duplicate labels: {listing(repeated)}. Give each object its own label")
+        self.metadata = of_objects(self.labels, metadata)
         infinite = self.first_cell(np.isinf)
         if infinite:
             raise InputError(f"{infinite}; values must be finite or missing")
 
+    @property
+    def values(self) -> Array | sparse.csr_array:
+        """A float array, or a CSR array if the table was given sparse. To change it, make a new Table of a copy."""
+        if isinstance(self._values, np.ndarray):
+            return _read_only(self._values)
+        parts = self._values.data, self._values.indices, self._values.indptr
+        return sparse.csr_array(tuple(map(_read_only, parts)), self.shape)
+
+    @values.setter
+    def values(self, _: Cells) -> None:
+        raise InputError("a table's values cannot be replaced; make a new one with Table(values, labels, features)")
+
     def describe(self) -> str:
         """Returns one line with the table's size and kind."""
-        kind = "counts" if self.holds_counts else "measurements"
+        kind = "counts" if self.is_of_tokens else "0 or 1" if self.is_binary else "measurements"
         missing = f" ({np.isnan(self._stored).sum():,} missing)" if self.has_missing else ""
         return f"{self.shape[0]:,} objects × {self.shape[1]:,} features, {kind}{missing}"
 
@@ -75,17 +89,17 @@ class Table:
     @property
     def is_sparse(self) -> bool:
         """Whether `values` is a CSR array."""
-        return sparse.issparse(self.values)
+        return sparse.issparse(self._values)
 
     @cached_property
     def dense(self) -> Array:
         """The values as a NumPy array."""
-        return self.values if isinstance(self.values, np.ndarray) else self.values.toarray()
+        return self._values if isinstance(self._values, np.ndarray) else self._values.toarray()
 
     @cached_property
     def csr(self) -> sparse.csr_array:
         """The values as a SciPy CSR array."""
-        return sparse.csr_array(self.values)
+        return sparse.csr_array(self._values)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -115,7 +129,7 @@ class Table:
     def totals(self) -> Array:
         """Each object's sum over the cells that are not missing."""
         if not self.has_missing:
-            return np.asarray(self.values.sum(axis=1))
+            return np.asarray(self._values.sum(axis=1))
         return np.nansum(self.dense, axis=1)
 
     @cached_property
@@ -133,9 +147,26 @@ class Table:
         """Whether every cell is a whole number from 0 up."""
         return self.first_non_count is None
 
+    @cached_property
+    def is_binary(self) -> bool:
+        """Whether every cell is 0, 1 or missing, and nothing says that these are counts."""
+        return self.kind != "counts" and not self.first_cell(lambda cells: (cells != 0) & (abs(cells - 1) > 0))
+
+    @cached_property
+    def may_be_counts(self) -> bool:
+        """Whether the cells that are not missing are whole numbers from 0 up, and are not known to be anything else."""
+        if self.kind == "measurements" or self.is_binary:
+            return False
+        return not self.first_cell(lambda cells: (cells < 0) | (cells > np.floor(cells)))
+
+    @property
+    def is_of_tokens(self) -> bool:
+        """Whether it is reasonable, unasked, to take each object as a bag of tokens."""
+        return self.may_be_counts and not self.has_missing
+
     @property
     def _stored(self) -> Array:
-        return self.values.reshape(-1) if isinstance(self.values, np.ndarray) else self.values.data
+        return self._values.reshape(-1) if isinstance(self._values, np.ndarray) else self._values.data
 
     def first_cell(self, test: Callable[[Array], Array]) -> str | None:
         """Returns the first stored cell that passes `test` in words, with its value, or None."""
@@ -160,7 +191,7 @@ class Table:
 
     def to_frame(self) -> pd.DataFrame:
         """Returns the values as a dense DataFrame of objects × features, without the metadata."""
-        return pd.DataFrame(self.dense, index=self.labels, columns=self.features)
+        return pd.DataFrame(self.dense, index=self.labels, columns=self.features, copy=True)
 
     def save(self, path: PathLike) -> None:
         """Write tab-separated text that `read_table` reads back, metadata included; gzip if it ends in .gz."""
@@ -226,7 +257,14 @@ def _frame_values(frame: pd.DataFrame) -> Array:
                 f"the cell of object {str(text.index[0])!r} and feature {str(column.name)!r} holds "
                 f"{text.iloc[0]!r}, which is not a number. Correct it, or move labels to the index"
             )
-    return frame.to_numpy(dtype=float, na_value=np.nan)
+    return frame.to_numpy(dtype=object if (frame.dtypes == "object").any() else float, na_value=np.nan)
+
+
+def _read_only(array: Array) -> Array:
+    """A table keeps what it has worked out from its values, so an edit would mix old and new."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _as_floats(values: Cells) -> Array | sparse.csr_array:
@@ -238,7 +276,10 @@ def _as_floats(values: Cells) -> Array | sparse.csr_array:
             floats.sum_duplicates()
             floats.eliminate_zeros()
         else:
-            floats = np.asarray(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan), order="C")
+            cells: np.ma.MaskedArray = np.ma.asarray(values)
+            if cells.dtype == object:  # float() refuses pd.NA
+                cells = np.ma.where(pd.isna(cells.data), np.nan, cells)
+            floats = np.ma.filled(cells.astype(float, order="C"), np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"the table must be a rectangle of numbers: {error}") from error
     if floats.ndim != 2:

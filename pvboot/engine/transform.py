@@ -21,7 +21,7 @@ from pvboot.errors import InputError
 
 
 def _most_frequent(table: Table, mfw: int | None, culling: float | None) -> Array:
-    """The `mfw` features with the largest totals, among those in at least `culling` percent of the objects."""
+    """The `mfw` commonest features, among those in at least `culling` percent of the objects."""
     if table.first_negative or table.has_missing:
         raise InputError("mfw and culling need counts or frequencies, with none negative or missing")
     culling = culling or 0
@@ -31,7 +31,7 @@ def _most_frequent(table: Table, mfw: int | None, culling: float | None) -> Arra
     eligible = np.flatnonzero((holders > 0) & (100 * holders >= float(culling) * table.shape[0]))
     if not len(eligible):
         raise InputError(f"no feature occurs in {culling}% of the objects; lower culling")
-    ranked = eligible[np.argsort(-table.csr.sum(axis=0)[eligible], kind="stable")]
+    ranked = eligible if table.ranked else eligible[np.argsort(-table.csr.sum(axis=0)[eligible], kind="stable")]
     return np.sort(ranked[: None if mfw is None else whole_number("mfw", mfw)])
 
 
@@ -43,10 +43,8 @@ class Transform:
     """The features that the distance sees; None for all."""
 
     @classmethod
-    def choose(cls, table: Table, name: str | None, mfw: int | None, culling: float | None) -> Self:
+    def choose(cls, table: Table, name: str, mfw: int | None, culling: float | None) -> Self:
         """The transform that the options ask for."""
-        if name is None:
-            name = "relative" if table.holds_counts else "none"
         require_choice("transform", name, ("relative", "none"))
         if name == "relative" and table.first_negative:
             raise InputError(f"relative frequencies need values from 0 up, but {table.first_negative}")

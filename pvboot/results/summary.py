@@ -14,10 +14,11 @@ NEARLY_RECURS = 0.7
 
 def headline(result: Record) -> str:
     settings = result.settings
+    values = "relative frequencies" if settings.transform == "relative" else "values as given"
     return (
-        f"pvboot result: {len(result.labels):,} objects, {settings.resample} resampling, {settings.distance} "
-        f"distance, {settings.linkage} linkage, {len(settings.scales)} scales × {settings.nboot:,} replicates, "
-        f"seed {settings.seed}"
+        f"pvboot result: {len(result.labels):,} objects, {values} (transform {settings.transform}), "
+        f"{settings.resample} resampling, {settings.distance} distance, {settings.linkage} linkage, "
+        f"{len(settings.scales)} scales × {settings.nboot:,} replicates, seed {settings.seed}"
     )
 
 

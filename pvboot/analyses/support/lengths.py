@@ -18,7 +18,8 @@ ENDLESS = 100.0  # the scale at which evening adds next to no noise of its own
 def are_unequal(pipeline: Pipeline) -> bool:
     """Whether the distance sees shares of counts whose totals differ."""
     table = pipeline.table
-    return pipeline.transform.relative and table.holds_counts and table.totals.max() > EQUAL * table.totals.min()
+    are_counts = table.holds_counts and table.kind != "measurements"
+    return pipeline.transform.relative and are_counts and table.totals.max() > EQUAL * table.totals.min()
 
 
 def from_own_tokens(pipeline: Pipeline) -> Pipeline:
