@@ -1,6 +1,5 @@
 """Counting the k-mers in windows of genomes."""
 
-import codecs
 import logging
 import re
 from collections.abc import Iterable, Iterator
@@ -16,13 +15,13 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import whole_number
 from pvboot.compiled.jit import kernel
-from pvboot.data.counting.chunks import cut, sources
+from pvboot.data.counting.chunks import cut
+from pvboot.data.counting.sources import GENOMES, find_sources, left_out
 from pvboot.data.reading.source import decode, read_bytes
 from pvboot.data.table import Table
-from pvboot.errors import InputError
+from pvboot.errors import InputError, warn
 
 LONGEST_KMER = 10
-SUFFIXES = (".fa", ".fna", ".fasta", ".fas", ".ffn")
 AMBIGUOUS, FOREIGN = 4, 5
 _CODES = bytes(
     "ACGT".index(letter)
@@ -57,10 +56,10 @@ def _columns(k: int, merge_strands: bool) -> tuple[Array, list[str]]:
     return column_of.astype(np.int32), [kmers[code] for code in named]
 
 
-def _records(path: Path) -> Iterator[tuple[str, bytes]]:
+def _records(path: Path, encoding: str | None) -> Iterator[tuple[str, bytes]]:
     data = read_bytes(path)
-    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\r" in data:
-        data = decode(data, path).encode()
+    if encoding or not data.isascii() or b"\r" in data:
+        data = decode(data, path, encoding).encode()
     opening = re.match(rb"(?:\s|;[^\n]*)*+>", data)
     if not opening:
         raise InputError(f"{path}, line 1: this is not FASTA, which begins with > and a name")
@@ -75,8 +74,17 @@ def _records(path: Path) -> Iterator[tuple[str, bytes]]:
             raise InputError(
                 f"{path}, line {line}, column {column}: {chr(data[place])!r} is not a base. Is it protein?"
             )
-        yield (decode(data[at:name_end], path).split() or [""])[0], bases
+        yield (data[at:name_end].decode().split() or [""])[0], bases
         at = end + 1 if end < len(data) else 0
+
+
+def _mostly_ambiguous(bases: bytes, spans: Array, counts: Array) -> Array:
+    """Marks the windows in which more than half the bases are ambiguous."""
+    half = (spans[:, 1] - spans[:, 0]) / 2
+    marked = counts.sum(axis=1) < half  # each k-mer ends in a known base, so the others need no second look
+    for window in np.flatnonzero(marked):
+        marked[window] = bases.count(AMBIGUOUS, *spans[window]) > half[window]
+    return marked
 
 
 def count_fasta(
@@ -87,11 +95,13 @@ def count_fasta(
     merge_strands: bool = True,
     short_last: str = "drop",
     last_proportion: float = 1.0,
+    encoding: str | None = None,
 ) -> Table:
     """Cut each record of FASTA files (or folders of them) into windows, and count the k-mers inside each.
 
-    A k-mer with an ambiguous base is skipped. A record's last window, if under `last_proportion` of `window`,
-    is "drop"ped, "keep"t or "merge"d into the one before.
+    A k-mer with an ambiguous base is skipped, and so is a window in which most bases are ambiguous. A record's last
+    window, if under `last_proportion` of `window`, is "drop"ped, "keep"t or "merge"d into the one before.
+    `encoding` is that of the files, if it is not UTF-8.
 
     Returns:
         A Table of windows × k-mers. Its metadata has each window's `source` file, its `record`, its `chunk`
@@ -102,30 +112,39 @@ def count_fasta(
     window = whole_number("window", window, k)
     column_of, features = _columns(k, merge_strands)
     rows: list[tuple[str, str, int, int, int]] = []
-    blocks, unused, blank = [], 0, 0
-    for source, path in sources(files, SUFFIXES).items():
+    sources = find_sources(files, GENOMES)
+    blocks, unused = [], 0
+    unknown: list[str] = []
+    for source, path in sources.paths.items():
         number = 0
-        for record, bases in _records(path):
+        for record, bases in _records(path, encoding):
             most = len(rows) + len(bases) // window
             limits.require_within("windows", most, limits.OBJECTS, "Make them longer")
             limits.require_within("windows × k-mers", most * len(features), limits.FILE_CELLS)
             spans = np.array(cut(len(bases), window, short_last, last_proportion), np.int64).reshape(-1, 2)
             counts = np.zeros((len(spans), len(features)), np.uint32)
             _count_kmers(np.frombuffer(bases, np.uint8), spans, k, column_of, counts)
-            counted = counts.any(axis=1)
+            counted = counts.any(axis=1) & ~_mostly_ambiguous(bases, spans, counts)
             blocks.append(counts[counted])
             for at in np.flatnonzero(counted).tolist():
                 rows.append((source, record, number + at + 1, spans[at, 0] + 1, spans[at, 1]))
-            number, blank = number + len(spans), blank + int((~counted).sum())
+            unknown += [f"{source}_{number + at + 1}" for at in np.flatnonzero(~counted)]
+            number += len(spans)
             unused += len(bases) - spans[:, 1].max(initial=0)
         if not number:
             raise InputError(f"no record of {path} fills a window of {window:,} bases; use a shorter --window")
     if not rows:
-        raise InputError("there is nothing to count: every k-mer has an ambiguous base")
-    notes = [f"left out {unused:,} bases in short last windows"] * bool(unused)
-    notes += [f"left out {blank:,} windows of ambiguous bases"] * bool(blank)
+        raise InputError("there is nothing to count: every window is mostly N or other ambiguous bases")
+    present = {row[0] for row in rows}
+    lost = [source for source in sources.paths if source not in present]
+    doubts = sources.skipped + left_out("whole files, as every window is mostly N", lost)
+    for note in doubts:
+        warn(note)
+    notes = [f"left out {unused:,} bases in short last windows"] if unused else []
+    notes += left_out(f"the windows that are mostly N or other ambiguous bases ({len(unknown):,})", unknown)
+    notes += sources.earlier
     for note in notes:
-        logging.getLogger("pvboot").info(note.capitalize())
-    metadata = pd.DataFrame(rows, columns=["source", "record", "chunk", "start", "end"])
+        logging.getLogger("pvboot").info(note[0].upper() + note[1:])
     labels = [f"{source}_{number}" for source, _, number, _, _ in rows]
-    return Table(np.concatenate(blocks), labels, features, metadata=metadata, notes=notes)
+    metadata = pd.DataFrame(rows, labels, ["source", "record", "chunk", "start", "end"])
+    return Table(np.concatenate(blocks), labels, features, metadata=metadata, notes=doubts + notes, kind="counts")
