@@ -68,7 +68,7 @@ def _cut_to_fit(table: "Table", output: Path) -> "Table":
 
 
 def _write(table: "Table", output: Path) -> None:
-    from pvboot.data.sparse_file import write_sparse_counts
+    from pvboot.data.counting.output import write_sparse_counts
     from pvboot.data.table import MIN_OBJECTS
 
     if _is_sparse(output):

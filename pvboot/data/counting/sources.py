@@ -1,17 +1,15 @@
 """Finding the files to count, and naming them."""
 
-import gzip
 import os
 import re
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 from pvboot.base.files import PathLike, resolved
-from pvboot.data.metadata import METADATA_PREFIX, natural_order
-from pvboot.data.sparse_file import is_sparse_file
+from pvboot.data.metadata import natural_order
+from pvboot.data.counting.output import counted_form
 from pvboot.errors import InputError, file_problem, listing
 
 Suffixes: TypeAlias = Sequence[tuple[str, ...]]
@@ -21,7 +19,6 @@ Suffixes: TypeAlias = Sequence[tuple[str, ...]]
 TEXTS: Suffixes = ((".txt",), (".xml", ".tei", ".html", ".htm", ".xhtml"))
 GENOMES: Suffixes = ((".fa", ".fna", ".fasta", ".fas", ".ffn"),)
 NAMES_LISTED = 20
-_OWN_HEADER = f"\t{METADATA_PREFIX}start\t{METADATA_PREFIX}end".encode()
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ def find_sources(given: PathLike | Iterable[PathLike], suffixes: Suffixes) -> So
     for path in map(resolved, [given] if isinstance(given, str | os.PathLike) else given):
         is_folder = os.path.isdir(path)
         files = _files_below(path) if is_folder else [path]
-        tables = list(filter(_is_counted_table, files))
+        tables = list(filter(counted_form, files))
         earlier += tables
         files = [file for file in files if file not in tables]
         chosen = _chosen(path, files, suffixes) if is_folder else files
@@ -91,17 +88,6 @@ def _chosen(folder: Path, files: list[Path], suffixes: Suffixes) -> list[Path]:
     wanted = ", ".join(suffix for group in suffixes for suffix in group)
     others = f", only {listing(file.name for file in files)}" if files else ""
     raise InputError(f"the folder {folder} holds no {wanted} files{others}")
-
-
-def _is_counted_table(path: Path) -> bool:
-    if not os.path.isfile(path):  # a pipe can be read only once
-        return False
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else open(path, "rb") as file:
-            opening = file.read(1)
-            return _OWN_HEADER in file.readline() if opening == b"\t" else is_sparse_file(path)
-    except (OSError, EOFError, zlib.error):  # if it is to be counted, reading it will say what is wrong
-        return False
 
 
 def _stem(path: Path) -> Path:

@@ -86,14 +86,14 @@ class _Tallies:
     def commonest_first(self) -> tuple[sparse.csr_array, list[str]]:
         """Returns the chunks × features that occur, and the names of the features."""
         names = self.lexicon.words if self.of_single_words else list(self.grams)
-        columns, counts = np.concatenate(self.columns), np.concatenate(self.counts)
+        columns, counts = np.concatenate(self.columns), np.concatenate(self.counts, dtype=float)
         totals = np.bincount(columns, counts)
         order = np.argsort(-totals, kind="stable")
         occurring = order[: np.count_nonzero(totals)]
-        starts = np.cumsum([0, *map(len, self.columns)])
-        matrix = sparse.csr_array((counts, np.argsort(order)[columns], starts), (len(self.columns), len(occurring)))
-        # There and back sorts each row's cells, and sooner than sorting does.
-        return matrix.tocsc().tocsr(), [names[at] for at in occurring.tolist()]
+        place_of = np.argsort(order).astype(np.int32)
+        starts = np.cumsum([0, *map(len, self.columns)], dtype=np.int32 if len(columns) < 2**31 else np.int64)
+        matrix = sparse.csr_array((counts, place_of[columns], starts), (len(self.columns), len(occurring)))
+        return matrix, [names[at] for at in occurring.tolist()]
 
 
 def count_text(

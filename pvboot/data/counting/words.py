@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from array import array
+from itertools import chain
 
 import numpy as np
 import regex
@@ -24,6 +25,8 @@ _TATWEEL = "\u0640"
 # The ASCII characters that end a word wherever they stand. An accent can combine with <, = and >.
 _BREAKS = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) not in "'\"<=>")
 _BREAKS_TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
+# Split a block at a time, the pieces stay in the processor's cache.
+_BLOCK = re.compile(rb".{1,8192}[^ ]*", re.DOTALL)
 
 
 def split_words(text: str, fold_case: bool = True) -> list[str]:
@@ -66,7 +69,7 @@ class Lexicon(dict[bytes, int]):
         """The word that each number stands for."""
         self._numbers = Numbering()
         # Piece p holds the words _held[_starts[p] : _starts[p + 1]].
-        self._held, self._starts = array("q"), array("q", [0])
+        self._held, self._starts = array("i"), array("i", [0])
 
     def __missing__(self, piece: bytes) -> int:
         for word in [piece.decode()] if piece.isalnum() else _words(piece.decode(), self.fold_case):
@@ -81,9 +84,9 @@ class Lexicon(dict[bytes, int]):
     def numbered(self, text: str) -> Array:
         """Returns the number of each word of a text, in order."""
         spaced = _mended(text).encode(errors="replace").translate(_BREAKS_TO_SPACES)
-        pieces = (spaced.lower() if self.fold_case else spaced).split()
-        numbers = np.fromiter(map(self.__getitem__, pieces), np.intp, len(pieces))
-        starts = np.frombuffer(self._starts, np.int64)
-        first, sizes = starts[numbers], starts[numbers + 1] - starts[numbers]
+        blocks = _BLOCK.findall(spaced.lower() if self.fold_case else spaced)
+        numbers = np.fromiter(map(self.__getitem__, chain.from_iterable(map(bytes.split, blocks))), np.intp)
+        starts = np.frombuffer(self._starts, np.intc)
+        first, sizes = starts[numbers], starts[1:][numbers] - starts[numbers]
         offsets = np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
-        return np.frombuffer(self._held, np.int64)[offsets + np.arange(len(offsets))]
+        return np.frombuffer(self._held, np.intc)[offsets + np.arange(len(offsets))]

@@ -1,4 +1,10 @@
-"""A table in a .npz file that stores only the cells that are not 0. `scipy.sparse.load_npz` opens it too."""
+"""The files that `count` writes: how to know them again, and the sparse one, which stores no cell that is 0."""
+
+import gzip
+import os
+import zlib
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -6,15 +12,16 @@ from scipy import sparse
 
 from pvboot.base.archive import read_archive, write_archive
 from pvboot.base.files import PathLike, resolved
+from pvboot.data.metadata import METADATA_PREFIX
 from pvboot.data.table import Table
 
 KIND, VERSION = "table", 1
-HEAD_BYTES = 256
-_MARK = f'"format": "pvboot {KIND}"'.encode()
+_ARCHIVE_MARK = f'"format": "pvboot {KIND}"'.encode()
+_HEADER_MARK = "".join(f"\t{METADATA_PREFIX}{name}" for name in ("chunk", "start", "end")).encode()
 
 
 def write_sparse_counts(path: PathLike, table: Table) -> None:
-    """Write a table of counts with its labels, features and metadata."""
+    """Write a table of counts with its labels, features and metadata. `scipy.sparse.load_npz` opens it too."""
     cells = table.csr
     header = {"labels": table.labels, "features": table.features, "metadata": table.metadata.to_dict("list")}
     arrays = {
@@ -28,15 +35,18 @@ def write_sparse_counts(path: PathLike, table: Table) -> None:
     write_archive(path, KIND, VERSION, header, arrays)
 
 
-def is_sparse_head(head: bytes) -> bool:
-    """Returns whether a file that begins with these bytes came from `write_sparse_counts`."""
-    return head.startswith(b"PK") and _MARK in head[:HEAD_BYTES]
-
-
-def is_sparse_file(path: PathLike) -> bool:
-    """Returns whether the file came from `write_sparse_counts`."""
-    with open(resolved(path), "rb") as file:
-        return is_sparse_head(file.read(HEAD_BYTES))
+def counted_form(path: Path) -> Literal["text", "sparse"] | None:
+    """Returns the form of a table that `count` wrote, or None for any other file."""
+    if not os.path.isfile(path):  # a pipe can be read only once
+        return None
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else open(path, "rb") as file:
+            first = file.read(1)
+            if first == b"\t":
+                return "text" if _HEADER_MARK in file.readline() else None
+            return "sparse" if first == b"P" and _ARCHIVE_MARK in file.read(256) else None
+    except (OSError, EOFError, zlib.error):  # reading it in earnest will say what is wrong
+        return None
 
 
 def read_sparse_counts(path: PathLike) -> Table:
