@@ -55,7 +55,12 @@ def test_marks_inside_words(write, text, words):
     assert tallies(count_text(write("a.txt", text)))["a"] == Counter(words)
 
 
-PIECES = [*"aZ9 \n\t\x1c.,-_'\"<=>&;#’‘ʼ”ßİΣŉ⁊日かאל״׳\u0301\u0338\u00ad\u0640\u00a0\u200d", "&thorn;", "&#39;", "&shy;"]
+PIECES = [
+    *"aZ9 \n\t\x1c.,-_'\"<=>&;#’‘ʼ”ßİΣŉ⁊日かאל״׳\u0301\u0338\u00ad\u0640\u00a0\u200d",
+    "&thorn;",
+    "&#39;",
+    "&shy;",
+]
 
 
 @settings(max_examples=300, deadline=None)
@@ -86,7 +91,10 @@ HTML = """<!DOCTYPE html><html><head><title>Header</title><style>p {color: red}<
         ("a.html", HTML),
         ("a.txt", HTML.encode("utf-16")),
         ("a.txt", "<doc id=1>One two</doc><doc id=2>three þe end</doc>"),
-        ("a.xml", '<?xml version="1.0" encoding="ISO-8859-1"?><r><a>One two</a><p>three þe</p>end</r>'.encode("latin1")),
+        (
+            "a.xml",
+            '<?xml version="1.0" encoding="ISO-8859-1"?><r><a>One two</a><p>three þe</p>end</r>'.encode("latin1"),
+        ),
     ],
     ids=range(6),
 )
@@ -153,14 +161,16 @@ def test_earlier_output_is_not_counted(write, tmp_path):
     for name in "abc":
         write(f"{name}.txt", f"word {name}")
     for output in "t.txt", "t.txt", "t.txt.gz", "t.npz":
-        assert CliRunner().invoke(count, ["text", str(tmp_path), "-o", str(tmp_path / output), "--force"]).exit_code == 0
+        assert (
+            CliRunner().invoke(count, ["text", str(tmp_path), "-o", str(tmp_path / output), "--force"]).exit_code == 0
+        )
     for files in tmp_path, sorted(tmp_path.iterdir()):
         assert tallies(count_text(files)) == {name: {"word": 1, name: 1} for name in "abc"}
 
 
 @pytest.fixture
 def texts(write):
-    return [write("1984.txt", "a a a b b c NA"), write("007.txt", "a b b total e"), write("-x.txt", "a c c 12")]
+    return [write("1984.txt", "a a a b b c NA"), write("007.txt", "a b b total e"), write("x.txt", "a c c 12")]
 
 
 @pytest.mark.parametrize("name", ["t.tsv", "t.tsv.gz", "t.npz"])

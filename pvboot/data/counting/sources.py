@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from pvboot.base.files import PathLike, resolved
-from pvboot.data.metadata import natural_order
 from pvboot.data.counting.output import counted_form
+from pvboot.data.metadata import natural_order
 from pvboot.errors import InputError, file_problem, listing
 
 Suffixes: TypeAlias = Sequence[tuple[str, ...]]
