@@ -1,5 +1,6 @@
 """`pvboot check` and `pvboot r-shim`."""
 
+import itertools
 import sys
 from collections.abc import Callable, Mapping
 from importlib.resources import files
@@ -12,6 +13,7 @@ from pvboot import hookimpl
 from pvboot.base.files import replacing, write_text
 from pvboot.cli import flags
 from pvboot.cli.folder import claim
+from pvboot.errors import file_problem
 
 if TYPE_CHECKING:
     from pvboot.data.table import Table
@@ -70,19 +72,35 @@ def r_string(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
+def _back_up(path: Path, unless: bytes) -> None:
+    """Copy the file to the first free name, unless it is about to be written again or has a copy already."""
+    content = path.read_bytes()
+    if content == unless:
+        return
+    for number in itertools.count(1):
+        backup = path.with_name("trueTree.original.r" if number == 1 else f"trueTree.original-{number}.r")
+        if not backup.exists():
+            with replacing(backup) as file:
+                file.write(content)
+        if backup.is_file() and backup.read_bytes() == content:
+            click.echo(f"Kept the earlier {path.name} as {backup}")
+            return
+
+
 @click.command("r-shim")
 @click.argument("folder", metavar="DIR", type=flags.FILE)
 @flags.force
 def r_shim(folder: Path, force: bool) -> None:
     """Write a trueTree.r that hands the work to pvboot."""
-    code = files("pvboot_compat").joinpath("trueTree.r").read_text("ascii")
-    with claim(folder, ["trueTree.r"], force):
-        path, backup = folder / "trueTree.r", folder / "trueTree.original.r"
-        if path.is_file() and b"pvboot" not in path.read_bytes() and not backup.exists():
-            with replacing(backup) as file:
-                file.write(path.read_bytes())
-            click.echo(f"Kept the original as {backup}")
-        write_text(path, code.replace('"@PYTHON@"', r_string(sys.executable)))
+    template = files("pvboot_compat").joinpath("trueTree.r").read_text("ascii")
+    path, code = folder / "trueTree.r", template.replace('"@PYTHON@"', r_string(sys.executable))
+    with claim(folder, [path.name], force):
+        try:
+            if path.exists():
+                _back_up(path, unless=code.encode())
+        except OSError as error:
+            raise file_problem("keep a copy of", path, error) from error
+        write_text(path, code)
     click.echo(f"Wrote {path}. In R: source({r_string(path.as_posix())})")
 
 

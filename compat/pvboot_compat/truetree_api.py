@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pvboot.base.arrays import Array
-from pvboot.base.files import PathLike, require_writable
+from pvboot.base.files import PathLike, require_writable, resolved
 from pvboot.base.options import ByLabel, as_clades, require_share, whole_number
 from pvboot.data.reading import read_labels, read_table
 from pvboot.data.table import Table, TableLike, as_table
@@ -38,7 +38,7 @@ class _Log:
             print(text, end="", flush=True)
         elif self.path is not None:
             try:
-                with open(self.path, "a", encoding="utf-8") as file:
+                with open(resolved(self.path), "a", encoding="utf-8") as file:
                     file.write(text)
             except OSError as error:
                 raise file_problem("write", self.path, error) from error

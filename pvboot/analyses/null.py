@@ -81,6 +81,8 @@ class CladeTask(Task):
 class NullJob(Job):
     """The whole table's job. It passes each task on to a job for that task's clade."""
 
+    batch_size: int | None = None
+    """The user's; otherwise each clade gets one that suits its size."""
     _latest: dict[int, tuple[Job, Departure]] = field(default_factory=dict)
 
     def clade(self, edge: int) -> tuple[Job, Departure]:
@@ -96,9 +98,10 @@ class NullJob(Job):
         whole, tree = self.pipeline, Tree(self.observed.linkage)
         rows = np.sort(tree.leaves(tree.node(edge)))
         labels = [whole.table.labels[row] for row in rows]
-        table = Table(whole.table.values[rows], labels, whole.table.features, metadata=whole.table.metadata.iloc[rows])
+        metadata = whole.table.metadata.iloc[rows]
+        table = Table(whole.table.values[rows], labels, whole.table.features, metadata=metadata, kind=whole.table.kind)
         seed = int(np.random.SeedSequence(whole.seed, spawn_key=(edge,)).generate_state(1, np.uint64)[0])
-        return Pipeline.bind(table, whole.steps, whole.transform, scales=[1.0], seed=seed)
+        return Pipeline.bind(table, whole.steps, whole.transform, scales=[1.0], seed=seed, batch_size=self.batch_size)
 
     def run(self, task: Task) -> Tally:
         job, _ = self.clade(task.edge if isinstance(task, CladeTask) else self.observed.n_edges)

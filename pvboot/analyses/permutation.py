@@ -45,8 +45,8 @@ def permutation_test(
         nperm: Shuffles for a clade. A small clade gets more if it needs them to be able to reach `alpha`.
         alpha: The family-wise error rate. Clades inside one that does not reach it are not tested.
         by_clade: False tests only the whole table.
-        options: `distance`, `linkage`, `transform`, `mfw`, `culling`, `seed`, `n_jobs` and `backend`, as for
-            `bootstrap`.
+        options: `distance`, `linkage`, `transform`, `mfw`, `culling`, `seed`, `n_jobs`, `backend` and
+            `batch_size`, as for `bootstrap`.
 
     Returns:
         A `PermutationResult`, with a `p_value` for the table and one in `edges` for each clade.
@@ -64,7 +64,7 @@ def permutation_test(
         )
         logging.getLogger("pvboot").info("%s, seed %s", pipeline.describe(), pipeline.seed)
         with method.engine(pipeline, nperm, bar, BYTES_A_PAIR * pipeline.n_pairs) as engine:
-            job = NullJob(pipeline, Observed.of(pipeline), [])
+            job = NullJob(pipeline, Observed.of(pipeline), [], batch_size=method.batch_size and pipeline.batch_size)
             edges, statistics, correlations = _descend(engine, job, settings)
     linkage, leaf_heights = split_linkage(job.observed.linkage)
     return PermutationResult(

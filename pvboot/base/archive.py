@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pvboot.base.arrays import Array
-from pvboot.base.files import PathLike, replacing
+from pvboot.base.files import PathLike, replacing, resolved
 from pvboot.errors import InputError, file_problem
 
 Header: TypeAlias = dict[str, Any]
@@ -31,7 +31,7 @@ def write_archive(path: PathLike, kind: str, version: int, header: Header, array
 def read_archive(path: PathLike, kind: str, version: int) -> Iterator[tuple[Header, dict[str, Array]]]:
     """Yields the header and the arrays. A part that the block finds missing or misshapen is reported as damage."""
     try:
-        with open(path, "rb") as file:
+        with open(resolved(path), "rb") as file:
             try:
                 with zipfile.ZipFile(file) as archive:
                     header = json.loads(archive.read("header.json"))

@@ -1,5 +1,6 @@
 """Where a path leads, and writing files so that a failure leaves the old one whole."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -62,6 +63,15 @@ def require_writable(path: PathLike) -> None:
         tempfile.TemporaryFile(dir=_destination(path).parent).close()
     except OSError as error:
         raise file_problem("write", path, error) from error
+
+
+def checksum(path: PathLike) -> str:
+    """Returns the SHA-256 hash of a file's bytes."""
+    try:
+        with open(resolved(path), "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise file_problem("read", path, error) from error
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -15,6 +15,7 @@ from pvboot.cli.permute import permute
 from pvboot.cli.plot import plot
 from pvboot.cli.plugins import plugins
 from pvboot.cli.run import run
+from pvboot.cli.streams import Outlet, reserve_standard_descriptors
 from pvboot.cli.variance import variance
 from pvboot.errors import PvbootError
 from pvboot.loading.registry import installed
@@ -57,25 +58,29 @@ def command() -> None:
     """Which clades of a hierarchical clustering are real? AU and BP by multiscale bootstrap."""
 
 
-def prepare_process() -> None:
-    """For a process that is pvboot's own."""
-    for stream in sys.stdout, sys.stderr:
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+def prepare_process() -> Outlet:
+    """For a process that is pvboot's own. Returns its standard output."""
+    reserve_standard_descriptors()
+    output = Outlet(sys.stdout)
+    sys.stdout, sys.stderr = output.text, Outlet(sys.stderr).text
+    # Runs use one BLAS thread. OpenBLAS would start one a core on import, and end the process if it cannot.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the libraries' many objects for cycles would take a good part of a short run.
     gc.set_threshold(200_000, 50, 100)
     atexit.register(gc.freeze)
+    return output
 
 
 def main() -> None:
     """Run the command line and exit. A failure that is the user's to mend prints no traceback."""
-    prepare_process()
+    output = prepare_process()
     log = logging.getLogger("pvboot")
     log.addHandler(_Echo())
     log.setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's time limit is a Ctrl-C
     try:
-        sys.exit(command.main(prog_name="pvboot", standalone_mode=False))
+        status = command.main(prog_name="pvboot", standalone_mode=False)
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
@@ -87,3 +92,11 @@ def main() -> None:
         click.echo("Interrupted.", err=True)
         sys.stdout.flush()
         os._exit(INTERRUPTED)  # a normal exit would wait for kernels that are still running
+    except SystemExit as early:  # how a command gives its own status
+        status = early.code
+    sys.stdout.flush()
+    if isinstance(output.failure, BrokenPipeError):  # a reader such as `head` has seen enough
+        sys.exit(status or 1)
+    if output.failure:
+        sys.exit(f"Error: cannot print to standard output: {output.failure.strerror}. The rest of the work was done")
+    sys.exit(status)

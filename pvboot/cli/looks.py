@@ -49,6 +49,11 @@ class Looks:
 
     given: Given
 
+    @property
+    def files(self) -> list[Path | None]:
+        """Returns the files that the flags name."""
+        return [self.given["highlight"], self.given["labels"]]
+
     def for_plot(self, source: "Described") -> "DendrogramOptions":
         """Returns `plot`'s options, checked against the labels and metadata of a table or a result."""
         from pvboot.base.options import by_label
@@ -61,8 +66,11 @@ class Looks:
         values = as_values([value.lower() for value in given["values"] if value.lower() != "none"])
         pixels(given["size"], (50, 50))
         renamed = by_label("labels", read_mapping(given["labels"], labels), labels) if given["labels"] else None
-        if given["around"] is not None:
-            leaf_of(source, given["around"])
+        around = given["around"]
+        if around is not None:
+            if renamed and around not in labels and around in renamed:
+                around = labels[renamed.index(around)]
+            leaf_of(source, around)
         highlight = read_labels(given["highlight"], labels) if given["highlight"] else None
         return {
             "coloring": paint(source, given["coloring"], given["color_by"], _palette(given["palette"]), highlight),
@@ -71,7 +79,7 @@ class Looks:
             "sideways": given["sideways"],
             "title": given["title"],
             "labels": renamed,
-            "around": given["around"],
+            "around": around,
             "neighbours": given["neighbours"],
             "collapse": given["collapse"],
             "size": given["size"],

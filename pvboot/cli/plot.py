@@ -7,7 +7,7 @@ import click
 from pvboot.base.files import require_writable
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
-from pvboot.cli.folder import refuse_to_replace
+from pvboot.cli.folder import refuse_to_replace, refuse_to_replace_inputs
 from pvboot.cli.looks import Looks, looks, with_metadata
 from pvboot.errors import InputError
 
@@ -38,26 +38,29 @@ def plot(
     """Draw a saved RESULT (the file, or its folder) again, or write its report."""
     from pvboot.results.looks import FigureOptions
     from pvboot.results.result import load
+    from pvboot.results.storage import result_file
 
+    refuse_to_replace_inputs([output], [result_file(saved), metadata, *looks.files])
     refuse_to_replace([output], force)
     require_writable(output)
     result = with_metadata(load(saved), metadata)
     options = looks.for_plot(result)
+    named = result.with_labels(options["labels"])
     simple = FigureOptions(title=options["title"] or None, size=options["size"])
     kind = kind or ("tree" if edge is None else "fit")
     if output.suffix.lower() in (".html", ".htm"):
-        result.report(output, alpha=alpha, confidence=confidence, coloring=options["coloring"], title=options["title"])
+        named.report(output, alpha=alpha, confidence=confidence, coloring=options["coloring"], title=options["title"])
     elif kind == "tree":
         options["alpha"] = alpha
         result.plot(output, **options)
     elif kind == "fit":
         if edge is None:
             raise InputError("--kind fit needs --edge")
-        result.plot_fit(edge, output, **simple)
+        named.plot_fit(edge, output, **simple)
     elif kind == "consensus":
-        if result.consensus is None:
+        if named.consensus is None:
             raise InputError("this run has no consensus tree; run it with --consensus")
-        result.consensus.plot(output, sideways=options["sideways"], **simple)
+        named.consensus.plot(output, sideways=options["sideways"], **simple)
     elif kind == "errors":
         result.plot_errors(output, **simple)
     else:

@@ -1,17 +1,19 @@
 """`pvboot run`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from pvboot.base import defaults
+from pvboot.base.files import checksum
 from pvboot.cli import flags
 from pvboot.cli.folder import MEMBERS_LISTED, all_or_none, claim, refuse_to_replace, refuse_to_replace_inputs
 from pvboot.cli.looks import NAMES, Looks, looks, with_metadata
 from pvboot.cli.permute import FILES as PERMUTATION_FILES
 from pvboot.cli.permute import report as report_permutation
-from pvboot.errors import InputError, warn
+from pvboot.errors import InputError, listing, warn
 
 if TYPE_CHECKING:
     from pvboot.engine.checkpoint import Checkpoint
@@ -23,7 +25,13 @@ NBOOT_HELP = f"Replicates at each scale.  [default: {defaults.NBOOT}; with --pre
 FILES = ("result.pvboot", "edges.tsv", "counts.tsv", "tree.nwk", "dendrogram.png", "cophenetic.png", "report.html")
 GIVEN = click.core.ParameterSource.COMMANDLINE
 OWN_CHECKPOINT = "checkpoint.pvboot"
-SOMETIMES = ("affinity.tsv", "wandering.tsv", "consensus.nwk", "consensus.png")
+SOMETIMES = {
+    "affinity.tsv": ["groups"],
+    "wandering.tsv": ["transfer"],
+    "consensus.nwk": ["consensus", "transfer"],
+    "consensus.png": ["consensus", "transfer"],
+}
+"""Further files, and the options that ask for each."""
 
 
 @click.command()
@@ -67,35 +75,52 @@ def run(
         source = click.get_current_context().get_parameter_source
         if unused := [name for name in ("metadata", "clades", "alpha", "confidence", *NAMES) if source(name) == GIVEN]:
             raise InputError(f"a permutation test takes no --{unused[0].replace('_', '-')} here; see pvboot permute")
-        with claim(output, PERMUTATION_FILES, force):
+        with claim(output, PERMUTATION_FILES, force, [table.path]):
             test = bootstrap(table(), checkpoint=checkpoint, **options)
             report_permutation(cast("PermutationResult", test), output)
         return
-    inputs = table.path, metadata, clades, checkpoint, looks.given["highlight"], looks.given["labels"]
-    refuse_to_replace_inputs((output / name for name in FILES + SOMETIMES), inputs)
+    options["transfer"] |= "transfer" in map(str.lower, looks.given["values"])
+    names = [*FILES, *(name for name, causes in SOMETIMES.items() if any(options[cause] for cause in causes))]
+    inputs = [table.path, metadata, clades, *looks.files]
+    refuse_to_replace_inputs([checkpoint or output / OWN_CHECKPOINT], inputs)
+    inputs.append(checkpoint)
+    refuse_to_replace_inputs((output / name for name in names), inputs)
     if alpha < 0.5:
         warn(f"--alpha {alpha:g} is the support that a clade must reach, not a significance level; 0.95 is usual")
     with claim(output, (), force):
         saved = Checkpoint(checkpoint or output / OWN_CHECKPOINT, not checkpoint, force and not checkpoint)
-        if not _continues(saved, output):
-            refuse_to_replace((output / name for name in FILES + SOMETIMES), force)
+        refuse_to_replace((output / name for name in names), force or _continues(saved, output))
+        stale = list(_untouched_files(output))
+        refuse_to_replace_inputs((output / name for name in stale), inputs)
         data = with_metadata(table(), metadata)
         picture = looks.for_plot(data)
-        options["transfer"] |= "transfer" in picture["values"]
         try:
             result = bootstrap(
                 data, clades=read_mapping(clades, data.labels) if clades else None, checkpoint=saved, **options
             )
-            with all_or_none(output, SOMETIMES if force else ()) as stage:
+            with all_or_none(output, stale) as stage:
                 _write(result, stage, alpha, confidence, picture)
+                written = [name for name in names if (stage / name).exists()]
         except KeyboardInterrupt:
             if saved.path.exists():
                 click.echo(f"\nThe work so far is in {saved.path}. Run the same command again to resume.", err=True)
             raise
         if saved.temporary:
             saved.path.unlink(missing_ok=True)
-    click.echo(result.summary(alpha, confidence=confidence))
-    click.echo(f"Wrote to {output}: {', '.join(name for name in FILES + SOMETIMES if (output / name).exists())}")
+    click.echo(result.with_labels(picture["labels"]).summary(alpha, confidence=confidence))
+    click.echo(f"Wrote to {output}: {', '.join(written)}")
+    if others := [name for name in SOMETIMES if name not in written and (output / name).exists()]:
+        warn(f"{output} also holds {listing(others, quote=False)}, which this run did not write")
+
+
+def _untouched_files(output: Path) -> Iterator[str]:
+    """The further files that the folder's earlier run wrote, and that are still as it wrote them."""
+    from pvboot.results.storage import files_beside
+
+    recorded = files_beside(output) if any((output / name).is_file() for name in SOMETIMES) else {}
+    for name in SOMETIMES:
+        if name in recorded and (output / name).is_file() and checksum(output / name) == recorded[name]:
+            yield name
 
 
 def _continues(saved: "Checkpoint", output: Path) -> bool:
@@ -115,20 +140,24 @@ def _continues(saved: "Checkpoint", output: Path) -> bool:
 def _write(result: "Result", output: Path, alpha: float, confidence: float, picture: "DendrogramOptions") -> None:
     from pvboot.base.files import write_text
     from pvboot.data.writing import write_frame
+    from pvboot.results.storage import write_result
 
-    result.save(output / "result.pvboot")
-    members = [result.name_members(edge, MEMBERS_LISTED) for edge in result.edges.index]
-    write_frame(output / "edges.tsv", result.edges.assign(members=members))
-    write_frame(output / "counts.tsv", result.counts)
-    write_text(output / "tree.nwk", result.to_newick() + "\n")
+    named = result.with_labels(picture["labels"])
+    members = [named.name_members(edge, MEMBERS_LISTED) for edge in named.edges.index]
+    write_frame(output / "edges.tsv", named.edges.assign(members=members))
+    write_frame(output / "counts.tsv", named.counts)
+    write_text(output / "tree.nwk", named.to_newick() + "\n")
     result.plot(output / "dendrogram.png", **picture | {"alpha": alpha})
-    result.cophenetic.plot(output / "cophenetic.png", confidence=confidence)
+    named.cophenetic.plot(output / "cophenetic.png", confidence=confidence)
     coloring, title = picture["coloring"], picture["title"]
-    result.report(output / "report.html", alpha=alpha, confidence=confidence, coloring=coloring, title=title)
-    if result.affinity is not None:
-        write_frame(output / "affinity.tsv", result.affinity.assign(**{"(own group)": result.settings.groups}))
-    if result.wandering is not None:
-        write_frame(output / "wandering.tsv", result.wandering.sort_values(ascending=False).to_frame())
-    if result.consensus is not None:
-        write_text(output / "consensus.nwk", result.consensus.to_newick() + "\n")
-        result.consensus.plot(output / "consensus.png", sideways=picture["sideways"])
+    named.report(output / "report.html", alpha=alpha, confidence=confidence, coloring=coloring, title=title)
+    if named.affinity is not None:
+        write_frame(output / "affinity.tsv", named.affinity.assign(**{"(own group)": named.settings.groups}))
+    if named.wandering is not None:
+        write_frame(output / "wandering.tsv", named.wandering.sort_values(ascending=False).to_frame())
+    if named.consensus is not None:
+        write_text(output / "consensus.nwk", named.consensus.to_newick() + "\n")
+        named.consensus.plot(output / "consensus.png", sideways=picture["sideways"])
+    # The stored result keeps the table's own labels, so that files of labels and metadata go on matching it.
+    beside = {name: checksum(output / name) for name in SOMETIMES if (output / name).exists()}
+    write_result(result, output / "result.pvboot", beside)

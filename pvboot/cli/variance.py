@@ -8,7 +8,7 @@ import click
 from pvboot.base import defaults
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
-from pvboot.cli.folder import claim
+from pvboot.cli.folder import all_or_none, claim
 
 FILES = ("variance.tsv", "variance-edges.tsv")
 
@@ -38,13 +38,14 @@ def variance(table: flags.TableFile, output: Path | None, force: bool, clades: P
     from pvboot.data.reading import read_mapping
     from pvboot.data.writing import write_frame
 
-    with claim(output, FILES, force):
+    with claim(output, FILES, force, [table.path, clades]):
         data = table()
         test = variance_test(data, clades=read_mapping(clades, data.labels) if clades else None, **options)
         click.echo(
             f"{test!r}\nSpreads are the worst edge's range, in points. A ratio near 1 means honest standard errors."
         )
         if output:
-            write_frame(output / FILES[0], test.summary)
-            write_frame(output / FILES[1], test.edges.reset_index("edge"))
+            with all_or_none(output) as stage:
+                write_frame(stage / FILES[0], test.summary)
+                write_frame(stage / FILES[1], test.edges.reset_index("edge"))
             click.echo(f"Wrote to {output}: {', '.join(FILES)}")

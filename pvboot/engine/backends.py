@@ -1,7 +1,9 @@
 """Where tasks run. A back end maps tasks to tallies, in any order, with each worker pulling the next task."""
 
+import errno
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 
 import joblib
@@ -10,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from pvboot.engine.job import Job
 from pvboot.engine.mpi import on_mpi, rank_count
 from pvboot.engine.tasks import TaskMap
+from pvboot.errors import PvbootError
 
 
 @cache
@@ -17,9 +20,40 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
+class _SharedLimit:
+    """BLAS has one thread count for the whole process. The first run lowers it, and the last restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._runs, self._limit = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._runs:
+                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            self._runs += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._runs -= 1
+            if not self._runs:
+                self._limit.close()
+
+
+_BLAS_LIMIT = _SharedLimit()
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
     """A worker is one core. joblib sees to that in its processes, but not in its threads."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+    return _BLAS_LIMIT
+
+
+def _is_failed_start(error: BaseException | None) -> bool:
+    """A pool that has started only some of its threads fails again in clearing up, so look behind the error too."""
+    if error is None or isinstance(error, PvbootError):
+        return False
+    no_thread = isinstance(error, RuntimeError) and "can't start new thread" in str(error)
+    no_process = isinstance(error, OSError) and error.errno in (errno.EAGAIN, errno.ENOMEM)
+    return no_thread or no_process or _is_failed_start(error.__context__)
 
 
 @contextmanager
@@ -36,8 +70,16 @@ def on_joblib(job: Job, n_workers: int) -> Iterator[TaskMap]:
         return_as="generator_unordered",
         batch_size=1,
     )
-    with parallel:
-        yield lambda tasks: parallel(joblib.delayed(job.run)(task) for task in tasks)
+    try:
+        with parallel:
+            yield lambda tasks: parallel(joblib.delayed(job.run)(task) for task in tasks)
+    except Exception as error:
+        if _is_failed_start(error):
+            raise PvbootError(
+                f"the system would not start {n_workers} workers; it may limit threads, processes or memory. "
+                "Ask for fewer, as with n_jobs=1 (--jobs 1)"
+            ) from error
+        raise
 
 
 BACKENDS: dict[str, Callable[[Job, int], AbstractContextManager[TaskMap]]] = {

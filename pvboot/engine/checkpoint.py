@@ -10,7 +10,7 @@ import numpy as np
 
 from pvboot.base.archive import read_archive, write_archive
 from pvboot.base.arrays import Array
-from pvboot.base.files import PathLike, require_writable
+from pvboot.base.files import PathLike, require_writable, resolved
 from pvboot.engine.job import Job
 from pvboot.engine.migration import from_version_1
 from pvboot.engine.tasks import Task
@@ -145,7 +145,7 @@ def _repeats(job: Job, totals: Totals) -> bool:
 
 def as_checkpoint(given: PathLike | Checkpoint | None) -> Checkpoint | None:
     if isinstance(given, str | os.PathLike):
-        return Checkpoint(Path(given).expanduser())
+        return Checkpoint(resolved(given))
     if given is None or isinstance(given, Checkpoint):
         return given
     raise InputError(f"checkpoint must be the path of a file, not {given!r}")

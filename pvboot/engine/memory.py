@@ -10,32 +10,49 @@ from pvboot.engine.pipeline import Pipeline
 from pvboot.errors import InputError, warn
 
 CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+CGROUP_NAMES = {
+    "": ("memory.max", "memory.current", ""),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+}
+"""In versions 2 and 1: the files of the limit and the use, and the prefix of figures that include subgroups."""
 PROCESS_BYTES = 250e6  # Python with the libraries loaded
 RESERVE_BYTES = 200e6  # for compiling, the fit and the pictures
 GB = 1e9
 
 
-def _cgroup_limits() -> list[float]:
-    """Of this process's control group and those above it, in both versions of the interface."""
-    limits = []
+def _room_in_group(folder: Path, controller: str, own_use: int) -> float:
+    """A control group's limit, less what all its processes use. Files that are only cached give way on demand."""
+    limit_name, use_name, prefix = CGROUP_NAMES[controller]
+    limit, use = float((folder / limit_name).read_text()), 0
+    with suppress(OSError, ValueError):
+        use = int((folder / use_name).read_text())
+        figures = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
+        use -= sum(int(figures.get(f"{prefix}{name}", 0)) for name in ("active_file", "inactive_file"))
+    return limit - max(use, own_use)
+
+
+def _room_in_groups(own_use: int) -> list[float]:
+    """In this process's control group and those above it."""
+    room = []
     with suppress(OSError):
         for _, controller, group in (line.split(":", 2) for line in MEMBERSHIP.read_text().splitlines()):
-            for folder in (Path(group), *Path(group).parents) if controller in ("", "memory") else ():
-                name = "memory.limit_in_bytes" if controller else "memory.max"
-                with suppress(OSError, ValueError):
-                    limits.append(float((CGROUPS / controller / folder.relative_to("/") / name).read_text()))
-    return limits
+            for folder in (Path(group), *Path(group).parents) if controller in CGROUP_NAMES else ():
+                with suppress(OSError, ValueError):  # it has no limit
+                    room.append(_room_in_group(CGROUPS / controller / folder.relative_to("/"), controller, own_use))
+    return room
 
 
 def available() -> float:
     """The bytes left under the machine's, the container's, the Slurm job's and `ulimit -v`'s limits."""
     process, variables = psutil.Process(), os.environ
-    used, limits = process.memory_info(), _cgroup_limits()
+    used = process.memory_info()
+    room = [psutil.virtual_memory().available, *_room_in_groups(used.rss)]
     with suppress(KeyError, ValueError):
         per_cpu = "SLURM_MEM_PER_NODE" not in variables
         cpus = int(variables["SLURM_CPUS_ON_NODE"]) if per_cpu else 1
-        limits.append(cpus * int(variables["SLURM_MEM_PER_CPU" if per_cpu else "SLURM_MEM_PER_NODE"]) * 2**20)
-    room = [psutil.virtual_memory().available, *(limit - used.rss for limit in limits if limit > 0)]
+        allocation = cpus * int(variables["SLURM_MEM_PER_CPU" if per_cpu else "SLURM_MEM_PER_NODE"]) * 2**20
+        if allocation > 0:  # 0 is all of the node
+            room.append(allocation - used.rss)
     address_space = process.rlimit(psutil.RLIMIT_AS)[0] if hasattr(psutil, "RLIMIT_AS") else 0
     if address_space > 0:
         room.append(address_space - used.vms)

@@ -4,8 +4,7 @@ Layouts round differently. So the choice depends on the table alone, never on th
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -69,10 +68,15 @@ class Cells:
     n_features: Array
     """`[group, 1, lane]`."""
     totals: Array | None = None
+    _known_moments: Moments | None = field(default=None, init=False)
 
-    @cached_property
+    @property
     def moments(self) -> Moments:
-        return _moments(self.request, self.pattern.starts, self.pattern.features, self.values, self.weights)
+        # Not a cached_property: in Python 3.11 that holds one lock for all instances, so threads would take turns.
+        if self._known_moments is None:
+            pattern = self.pattern
+            self._known_moments = _moments(self.request, pattern.starts, pattern.features, self.values, self.weights)
+        return self._known_moments
 
     @property
     def divisors(self) -> Array:

@@ -1,5 +1,6 @@
 """What a bootstrap returns."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -7,7 +8,7 @@ import pandas as pd
 
 from pvboot.base import defaults
 from pvboot.base.files import PathLike
-from pvboot.base.options import require_choice
+from pvboot.base.options import ByLabel, by_label, require_choice
 from pvboot.data.metadata import joined
 from pvboot.results.looks import DendrogramOptions, ErrorsOptions, FitOptions, ReportOptions
 from pvboot.results.record import Record
@@ -44,6 +45,28 @@ class Result(Record):
     def with_metadata(self, metadata: pd.DataFrame) -> Self:
         """A copy with more metadata, joined by label."""
         return replace(self, metadata=joined(self.metadata, metadata))
+
+    def with_labels(self, labels: ByLabel | None) -> Self:
+        """Returns a copy with other labels, given by old label or one for each object; the rest keep theirs.
+
+        Objects that would share a label are told apart by their old ones, in brackets.
+        """
+        if labels is None:
+            return self
+        given = zip(self.labels, by_label("labels", labels, self.labels), strict=True)
+        wanted = {old: old if new is None else str(new) for old, new in given}
+        uses = Counter(wanted.values())
+        names = {old: new if uses[new] == 1 or new == old else f"{new} ({old})" for old, new in wanted.items()}
+        renamed = list(names.values())
+        return replace(
+            self,
+            labels=renamed,
+            metadata=self.metadata.rename(index=names),
+            support=self.support and replace(self.support, too_short=[names[old] for old in self.support.too_short]),
+            affinity=None if self.affinity is None else self.affinity.rename(index=names),
+            wandering=None if self.wandering is None else self.wandering.rename(index=names),
+            consensus=self.consensus and replace(self.consensus, labels=renamed),
+        )
 
     def report(self, path: PathLike, **options: Unpack[ReportOptions]) -> None:
         """Write the offline HTML report. Takes `alpha`, `confidence`, `title` and `plot`'s colour options."""

@@ -1,5 +1,7 @@
 """Saving and loading results. docs/result-format.md describes the file."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -9,7 +11,8 @@ import pandas as pd
 
 from pvboot.base.archive import read_archive, write_archive
 from pvboot.base.arrays import Array
-from pvboot.base.files import PathLike
+from pvboot.base.files import PathLike, resolved
+from pvboot.errors import InputError
 from pvboot.results.consensus import Consensus
 from pvboot.results.cophenetic import Cophenetic
 from pvboot.results.record import Record
@@ -28,7 +31,8 @@ def _cells(column: pd.Series) -> list[float | str | None]:
     return [cell if cell is None or isinstance(cell, int | float) else str(cell) for cell in cells]
 
 
-def write_result(result: Record, path: PathLike) -> None:
+def write_result(result: Record, path: PathLike, beside: Mapping[str, str] | None = None) -> None:
+    """`beside` gives the checksums of files that were written with the result, by name."""
     header = {
         "settings": dict(result.settings),
         "labels": result.labels,
@@ -36,6 +40,8 @@ def write_result(result: Record, path: PathLike) -> None:
         "doubts": list(result.doubts.items()),
         "metadata": {str(name): _cells(column) for name, column in result.metadata.items()},
     }
+    if beside:
+        header["beside"] = dict(beside)
     arrays = {
         "linkage": result.linkage,
         "counts": result.counts.to_numpy(),
@@ -76,10 +82,23 @@ def _evidence(stored: dict[str, Array]) -> Evidence:
     )
 
 
+def result_file(path: PathLike) -> Path:
+    """Returns the path itself, or that of the result in a run's output folder."""
+    path = resolved(path)
+    return path / FILE_NAME if os.path.isdir(path) else path
+
+
+def files_beside(path: PathLike) -> dict[str, str]:
+    """Returns the checksums of the files that were written with a result; none if it cannot be read."""
+    try:
+        with read_archive(result_file(path), "result", VERSION) as (header, _):
+            return dict(header.get("beside", {}))
+    except InputError:
+        return {}
+
+
 def read_result(path: PathLike, kind: type[R]) -> R:
-    if Path(path).is_dir():
-        path = Path(path, FILE_NAME)
-    with read_archive(path, "result", VERSION) as (header, arrays):
+    with read_archive(result_file(path), "result", VERSION) as (header, arrays):
         labels, cophenetic = header["labels"], Cophenetic(float(arrays["cophenetic_original"]), arrays["cophenetic"])
         metadata = pd.DataFrame(header["metadata"], index=labels)
         result = kind.from_counts(

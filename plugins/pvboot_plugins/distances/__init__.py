@@ -2,7 +2,7 @@
 
 from pvboot.contracts import Distance
 from pvboot_plugins.distances import metrics
-from pvboot_plugins.distances.correlation import AbsoluteCorrelation, Correlation, Uncentered
+from pvboot_plugins.distances.correlation import AbsoluteCorrelation, Correlation, Cosine, Uncentered
 from pvboot_plugins.distances.ecology import Hellinger, JensenShannon
 from pvboot_plugins.distances.order import OrderDistance
 from pvboot_plugins.distances.stylometry import CosineDelta, Delta
@@ -17,7 +17,7 @@ DISTANCES: dict[str, Distance] = {
     "correlation": Correlation(),
     "abscor": AbsoluteCorrelation(),
     "uncentered": Uncentered(),
-    "cosine": Uncentered(),
+    "cosine": Cosine(),
     "delta": Delta(),
     "cosine-delta": CosineDelta(),
     "bray-curtis": metrics.BrayCurtis(),

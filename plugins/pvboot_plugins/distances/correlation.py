@@ -147,3 +147,11 @@ class Uncentered(Correlation):
             squares = np.cumsum(values * values, axis=1)[:, -1] if values.size else np.zeros(len(values))
             for i, row in enumerate(condensed_rows(out)):
                 row /= np.sqrt(squares[i] * squares[i + 1 :])
+
+
+class Cosine(Uncentered):
+    """1 − cosine, as uncentered, but never rounded to below 0."""
+
+    def __call__(self, values: Array) -> Array:
+        distances = super().__call__(values)
+        return np.maximum(distances, 0, out=distances)

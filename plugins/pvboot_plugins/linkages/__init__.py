@@ -8,6 +8,7 @@ from pvboot.data.table import Table
 from pvboot_plugins.linkages.kernels import agglomerate, builders
 
 COPIED_BYTES = 2**20  # small replicates are copied several at a time
+PAIRS_A_CALL = 10**8  # about a tenth of a second
 
 
 class LanceWilliams(Linkage):
@@ -66,6 +67,22 @@ class KernelLinkage(Linkage):
         return trees
 
 
+class NeighborJoining(KernelLinkage):
+    """Its time grows with the cube of the objects. So it works in short calls, between which Ctrl-C can act."""
+
+    def __init__(self) -> None:
+        summary = "Neighbor-joining, midpoint-rooted; support is for splits."
+        super().__init__("neighbor_joining", summary, unrooted=True, unfolds=True)
+
+    def link(self, distances: Array) -> Array:
+        n = object_count(distances.shape[1])
+        trees, state = np.empty((len(distances), n - 1, self.columns)), builders.joining_state(n)
+        done, left = 0, n
+        while done < len(trees):
+            done, left = builders.neighbor_joining(distances, trees, state, done, left, PAIRS_A_CALL)
+        return trees
+
+
 class NearestUltrametric(KernelLinkage):
     """Single linkage's trees, raised to fit the distances as closely as an ultrametric can."""
 
@@ -95,9 +112,7 @@ LINKAGES: dict[str, Linkage] = {
     "ward.D2": LanceWilliams(agglomerate.WARD_SQUARED, "Ward's update on squared distances; SciPy's ward."),
     "centroid": LanceWilliams(agglomerate.CENTROID, "Centroid update on the distances as given."),
     "median": LanceWilliams(agglomerate.MEDIAN, "Median update on the distances as given."),
-    "nj": KernelLinkage(
-        "neighbor_joining", "Neighbor-joining, midpoint-rooted; support is for splits.", unrooted=True, unfolds=True
-    ),
+    "nj": NeighborJoining(),
     "diana": KernelLinkage("divide", "Top-down division by splinter groups.", unfolds=True),
     "incremental": KernelLinkage("insert_in_turn", "Inserts the objects one by one, in the table's order."),
     "ultrametric": NearestUltrametric(),

@@ -131,21 +131,31 @@ def _root_at_midpoint(parent: Array, length: Array, height: Array) -> None:
 
 
 @kernel
-def neighbor_joining(distances: Array, trees: Array) -> None:
-    """Saitou and Nei (1987), with Studier and Keppler's criterion, rooted at the midpoint."""
+def neighbor_joining(
+    distances: Array, trees: Array, state: tuple[Array, Array, Array, Array, Array], k: int, left: int, budget: int
+) -> tuple[int, int]:
+    """Saitou and Nei (1987), with Studier and Keppler's criterion, rooted at the midpoint.
+
+    Goes on with tree k, which has `left` clusters, until about `budget` pairs have been searched. Returns the
+    next call's `k` and `left`.
+    """
     n = trees.shape[1] + 1
-    stride = -(-n // 8) * 8
-    square, sums, pulls = np.zeros((n, stride)), np.empty(n), np.empty(stride)
-    node, parent = np.empty(n, np.int64), np.empty(2 * n - 1, np.int64)
-    length, height = np.empty(2 * n - 1), np.empty(2 * n - 1)
+    square, sums, node, parent, length = state
+    stride = square.shape[1]
+    pulls, height = np.empty(stride), np.empty(2 * n - 1)
     numbers = load(LANE_NUMBERS, 0, EIGHT)
-    for k in range(len(trees)):
-        if not _is_defined(distances, trees, k):
-            continue
-        _unfold(distances, k, square)
-        for i in range(n):
-            node[i], sums[i] = i, square[i, :n].sum()
-        for m in range(n, 2, -1):
+    while k < len(trees):
+        if left == n:
+            if not _is_defined(distances, trees, k):
+                k += 1
+                continue
+            _unfold(distances, k, square)
+            for i in range(n):
+                node[i], sums[i] = i, square[i, :n].sum()
+        for m in range(left, 2, -1):
+            if budget <= 0:
+                return k, m
+            budget -= m * (m - 1) // 2
             for i in range(m):
                 pulls[i] = sums[i] / (m - 2)
             lows, places = full(np.inf, EIGHT), full(float(stride), EIGHT)
@@ -176,6 +186,14 @@ def neighbor_joining(distances: Array, trees: Array) -> None:
         length[node[0]] = length[node[1]] = square[1, 0] / 2
         _root_at_midpoint(parent, length, height)
         _emit(parent, height, trees, k)
+        k, left = k + 1, n
+    return k, left
+
+
+def joining_state(n: int) -> tuple[Array, Array, Array, Array, Array]:
+    """Returns what `neighbor_joining` keeps between calls, for n objects."""
+    square = np.zeros((n, -(-n // 8) * 8))
+    return square, np.empty(n), np.empty(n, np.int64), np.empty(2 * n - 1, np.int64), np.empty(2 * n - 1)
 
 
 @kernel
