@@ -56,7 +56,7 @@ def plot(
     elif kind == "fit":
         if edge is None:
             raise InputError("--kind fit needs --edge")
-        named.plot_fit(edge, output, **simple)
+        result.plot_fit(edge, output, **simple)
     elif kind == "consensus":
         if named.consensus is None:
             raise InputError("this run has no consensus tree; run it with --consensus")

@@ -14,37 +14,26 @@ from pvboot.engine.mpi import on_mpi, rank_count
 from pvboot.engine.tasks import TaskMap
 from pvboot.errors import PvbootError
 
+_BLAS_IS_LIMITED = threading.Lock()
+
 
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _SharedLimit:
-    """BLAS has one thread count for the whole process. The first run lowers it, and the last restores it."""
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """A worker is one core. joblib sees to that in its processes, but not in its threads.
 
-    def __init__(self) -> None:
-        self._lock, self._runs, self._limit = threading.Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._runs:
-                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-            self._runs += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._runs -= 1
-            if not self._runs:
-                self._limit.close()
-
-
-_BLAS_LIMIT = _SharedLimit()
-
-
-def one_blas_thread() -> AbstractContextManager[None]:
-    """A worker is one core. joblib sees to that in its processes, but not in its threads."""
-    return _BLAS_LIMIT
+    Of runs that overlap, only the first touches the count: a later one would "restore" the lowered count. Nor can
+    the last to end restore it, as threadpoolctl may heed only the thread that lowered it.
+    """
+    with ExitStack() as held:
+        if _BLAS_IS_LIMITED.acquire(blocking=False):
+            held.callback(_BLAS_IS_LIMITED.release)
+            held.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        yield
 
 
 def _is_failed_start(error: BaseException | None) -> bool:

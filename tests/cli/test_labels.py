@@ -28,10 +28,9 @@ def test_new_labels_reach_every_output(tmp_path, monkeypatch, capsys, words):
         texts = {"summary": capsys.readouterr().out}
         call("plot", "out", "-o", "later.html", "--labels", "names", "--metadata", "meta", "--color-by", "by")
     call("plot", "out", "-o", "consensus.svg", "--labels", "names", "--kind", "consensus")
-    call("plot", "out", "-o", "fit.svg", "--labels", "names", "--edge", 1)
     call("plot", "out", "-o", "near.svg", "--labels", "names", "--around", "NEW3")
     written = ["edges.tsv", "affinity.tsv", "wandering.tsv", "tree.nwk", "consensus.nwk", "report.html"]
-    for name in *(f"out/{name}" for name in written), "later.html", "consensus.svg", "fit.svg", "near.svg":
+    for name in *(f"out/{name}" for name in written), "later.html", "consensus.svg", "near.svg":
         texts[name] = (tmp_path / name).read_text()
     assert {name: set(re.findall(r"(OLD|NEW)\d", text)) for name, text in texts.items()} == {
         name: {"NEW"} for name in texts

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from scipy.cluster.hierarchy import is_valid_linkage
 from scipy.spatial.distance import pdist
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 import pvboot
 from helpers import assert_same_run
@@ -53,19 +53,18 @@ def test_overlapping_runs_restore_the_blas_threads(words):
 
         pvboot.bootstrap(words, distance=waiting, nboot=1, support=False, backend="serial")
 
-    with threadpool_limits(2, user_api="blas"):
-        runs = []
-        for _ in range(2):
-            begun, may_end = threading.Event(), threading.Event()
-            runs.append((threading.Thread(target=run, args=(begun, may_end)), may_end))
-            runs[-1][0].start()
-            begun.wait(60)
-        seen = []
-        for thread, may_end in runs:  # the first to begin is the first to end
-            may_end.set()
-            thread.join()
-            seen.append(counts())
-    assert seen == [{1}, {2}]
+    before, runs = counts(), []
+    for _ in range(2):
+        begun, may_end = threading.Event(), threading.Event()
+        runs.append((threading.Thread(target=run, args=(begun, may_end)), may_end))
+        runs[-1][0].start()
+        begun.wait(60)
+    during = counts()
+    for thread, may_end in runs:  # the first to begin is the first to end
+        may_end.set()
+        thread.join()
+    assert during == {1}
+    assert counts() == before
 
 
 @pytest.mark.parametrize("allowed", [0, 1, 3])

@@ -76,7 +76,7 @@ class NeighborJoining(KernelLinkage):
 
     def link(self, distances: Array) -> Array:
         n = object_count(distances.shape[1])
-        trees, state = np.empty((len(distances), n - 1, self.columns)), builders.joining_state(n)
+        trees, state = np.full((len(distances), n - 1, self.columns), np.nan), builders.joining_state(n)
         done, left = 0, n
         while done < len(trees):
             done, left = builders.neighbor_joining(distances, trees, state, done, left, PAIRS_A_CALL)
