@@ -64,6 +64,14 @@ def chunks(rng, half, sizes=FIVES, words=(2000, 2000), passage=100):
     return Drawn(np.array(values), np.array(ideal))
 
 
+def one_long_novel(rng, half):
+    """100 chunks of five 400-word passages. No passage is used twice, as chunks that share one are truly related."""
+    texts = [text for text in novels(half) if len(text) >= 200_000]
+    text = texts[rng.integers(len(texts))]
+    passages = rng.choice(text[: len(text) // 400 * 400].reshape(-1, 400), (100, 5), replace=False)
+    return Drawn(np.array(list(map(_count, passages))), clades=set())
+
+
 def reads(rng, half, sizes=FIVES, depth=(20_000, 100_000), taxa=200, effect=0.35):
     """Read counts. Each sample's abundances stray from its group's by a gamma factor of shape 4."""
     common = rng.lognormal(0, 1.5, taxa)
@@ -204,10 +212,10 @@ FURTHER_ROWS = [
     Row("Noise, 12 yes-or-no features; Manhattan", ratings, ROW | {"distance": "manhattan"}),
     Row("Reads, 4 objects, no groups", partial(reads, sizes=[4]), BRAY),
     Row("6 stretches of one novel; cosine Delta", partial(chunks, sizes=[6], words=(5000, 5000), passage=0), COSINE),
-    Row("100 chunks of one novel; cosine Delta", partial(chunks, sizes=[100], passage=400), COSINE),
+    Row("100 chunks of one novel; cosine Delta", one_long_novel, COSINE),
     Row("7 novels × 3 chunks", partial(chunks, sizes=[3] * 7, words=(5000, 5000))),
     Row("200 genes, 2 groups of 10", partial(genes, sizes=(10, 10), effect=0.6), ROW),
-    Row("1,000 to 8,000 words; row resampling", unequal, {"resample": "row", "distance": "manhattan"}),
+    Row("1,000 to 8,000 words; row resampling", unequal, ROW | {"distance": "manhattan", "transform": "relative"}),
     Row("4,000 words; cosine Delta, single", partial(chunks, words=(4000, 4000)), COSINE | {"linkage": "single"}),
     Row(
         "Cavender–Farris, unequal rates; nj",

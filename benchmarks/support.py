@@ -16,6 +16,7 @@ from pvboot.stats.fit import FitRule, fit_curves
 from pvboot.stats.support import Evidence, support
 
 NBOOT = 500
+FIRST = {"tune": 0, "report": 1000}  # the weights have seen the first tables of both halves
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def _twice(clades, true) -> int:
 
 
 def runs(row: Row, half: str, tables: int, **options) -> list[Run]:
-    return joblib.Parallel(-1)(joblib.delayed(run)(row, half, number, **options) for number in range(tables))
+    numbers = range(FIRST[half], FIRST[half] + tables)
+    return joblib.Parallel(-1)(joblib.delayed(run)(row, half, number, **options) for number in numbers)
 
 
 def selective(evidence: Evidence) -> np.ndarray:

@@ -131,7 +131,8 @@ def check_distance(distance: DistanceChoice, table: TableLike | None = None) -> 
         values = table.dense / table.totals[:, None] if table.holds_counts else table.dense
 
         def measure(rows: Array, names: Array) -> Array:
-            bound = named.step.bind(Table(table.dense[rows], names, table.features, metadata=table.metadata.iloc[rows]))
+            metadata = table.metadata.iloc[rows].reset_index(drop=True)
+            bound = named.step.bind(Table(table.dense[rows], names, table.features, metadata=metadata))
             require(isinstance(bound, Distance), f"returns a {type(bound).__name__} from bind, not a Distance")
             given = values[rows]
             distances = checked(bound(given), (pair_count(n),), named.title, "condensed distances")

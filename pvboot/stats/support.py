@@ -13,7 +13,7 @@ from pvboot.stats.fit import FitRule, fit_curves
 SUGGESTIVE = 0.8
 RULE = FitRule(margin=0.0, least_scales=2)
 
-MOST_RECURRENCE = 2.8
+MOST_RECURRENCE = 2.75
 MOST_GAP = 10.0
 ENOUGH_FEATURES = 41
 FEW_FEATURES = 14
@@ -21,18 +21,18 @@ USUAL_OBJECTS = 20
 
 
 class Weights(NamedTuple):
-    """Rounded from benchmarks/tune_support.py's search, on other tables than those that docs/trust.md reports."""
+    """Chosen with benchmarks/tune_support.py's search, on other tables than those that docs/trust.md reports."""
 
-    base: float = 5.55
+    base: float = 5.63
     gap: float = 3.0
     clear_gap: float = 1.89
-    wider_gap: float = 0.23
-    pair: float = 2.75
-    full_depth: float = 12.5
-    objects: float = 0.24
-    few_features: float = 8.5
-    wide_scatter: float = 0.27
-    narrow_scatter: float = 0.85
+    wider_gap: float = 0.21
+    pair: float = 2.5
+    full_depth: float = 12.3
+    objects: float = 0.22
+    few_features: float = 9.0
+    wide_scatter: float = 0.28
+    narrow_scatter: float = 1.1
 
 
 class Signs(NamedTuple):

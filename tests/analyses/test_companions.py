@@ -25,6 +25,7 @@ def run(**options):
         trees.append(hierarchy.linkage(condensed, "average"))
         return trees[-1]
 
+    options["support"] = False
     result = pvboot.bootstrap(VALUES, linkage=spy, nboot=40, scales=[0.5, 1, 2], seed=1, backend="serial", **options)
     return result, [clades_of(tree) for tree in trees[-80:-40]]
 

@@ -36,7 +36,7 @@ LENGTHS = np.geomspace(1000, 16000, 6).astype(int)
 KINDS = {
     "unequal lengths": (lambda rng: authors(rng, LENGTHS, burst=100), {}),
     "the same, Delta and Ward": (lambda rng: authors(rng, LENGTHS), {"distance": "delta", "linkage": "ward.D2"}),
-    "the same, drawing features": (lambda rng: authors(rng, LENGTHS), {"resample": "row", "distance": "manhattan"}),
+    "the same, drawing features": (lambda rng: authors(rng, LENGTHS), ROW | {"transform": "relative"}),
     "deep, bursty counts": (lambda rng: authors(rng, [50_000] * 6, burst=20), {"distance": "bray-curtis"}),
     "few features": (lambda rng: rng.normal(size=(18, 4)) + np.repeat(12 * np.eye(3, 4), 6, axis=0), ROW),
 }

@@ -160,7 +160,7 @@ def test_nj_support_is_counted_on_splits_and_newick_keeps_the_lengths(tmp_path):
         return seen[-1]
 
     result = pvboot.bootstrap(
-        values, distance=spy, linkage="nj", nboot=40, scales=[0.5, 1, 2], seed=1, backend="serial"
+        values, distance=spy, linkage="nj", nboot=40, scales=[0.5, 1, 2], seed=1, backend="serial", support=False
     )
     observed, *trees = (build("nj", condensed) for condensed in seen)
     found = np.array([[clade in splits(tree) for tree in trees] for clade in clades_of(observed)])

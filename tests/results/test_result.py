@@ -15,7 +15,7 @@ SCALES = np.linspace(0.5, 1.4, 10)
 
 
 def test_the_tables_have_the_promised_shape(result):
-    columns = "size height au bp si se_au se_bp se_si v c pchi reliable"
+    columns = "size height support au bp si se_au se_bp se_si v c pchi reliable"
     assert list(result.edges) == columns.split()
     assert list(result.edges.index) == list(result.counts.index) == list(range(1, 10))
     assert hierarchy.is_valid_linkage(result.linkage)
