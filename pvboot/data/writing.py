@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from contextlib import ExitStack
 from itertools import pairwise
 from typing import BinaryIO
+from urllib.parse import quote, unquote
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,26 @@ from pvboot.data.metadata import METADATA_PREFIX
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 # Spreadsheets may split on commas and semicolons too, which would let a formula begin inside a label.
 _NEEDS_QUOTES = re.compile(r'["\t\n\r]|^\s|\s$|[,;]\s*[=+\-@]')
+
+ESCAPED_CORNER = "escaped names"
+"""The first cell of a saved table in which a leading apostrophe is no part of a name."""
+_UNWRITABLE = "\0\t\n\r\ud800-\udfff"
+_NEEDS_ESCAPE = re.compile(rf"^\s*(?:[=+\-@]|\Z)|^{METADATA_PREFIX}|^#q2:|[{_UNWRITABLE}]")
+
+
+def _escape(name: str) -> str:
+    """An apostrophe goes before a name that a spreadsheet would run or a reader misread, and %09 stands for a tab."""
+    if not (name.startswith("'") or _NEEDS_ESCAPE.search(name)):
+        return name
+    return "'" + re.sub(f"[%{_UNWRITABLE}]", lambda match: quote(match[0], errors="surrogatepass"), name)
+
+
+def unescape(name: str) -> str:
+    """Returns a name as it was before it was saved."""
+    try:
+        return unquote(name[1:], errors="surrogatepass") if name.startswith("'") else name
+    except UnicodeDecodeError:  # typed by hand
+        return name[1:]
 
 
 def _cell(value: Hashable) -> str:
@@ -41,15 +62,23 @@ def write_table(
 
     `metadata` is indexed by label. `whole` says that the cells are counts.
     """
-    header = ["", *features, *(f"{METADATA_PREFIX}{name}" for name in metadata)]
+    labels, about = list(metadata.index), list(map(str, metadata))
     described = metadata.astype(object).fillna("").to_numpy().tolist()
+    texts = [value for row in described for value in row if isinstance(value, str) and value]
+    corner = ESCAPED_CORNER if any(map(_NEEDS_ESCAPE.search, [*labels, *features, *about, *texts])) else ""
+    if corner:
+        labels, features, about = (list(map(_escape, names)) for names in (labels, features, about))
+        described = [
+            [_escape(value) if isinstance(value, str) and value else value for value in row] for row in described
+        ]
+    header = [corner, *features, *(f"{METADATA_PREFIX}{name}" for name in about)]
     with replacing(path) as file, ExitStack() as packing:
         out: BinaryIO | gzip.GzipFile = file
         if os.fspath(path).lower().endswith(".gz"):
             out = packing.enter_context(gzip.GzipFile("", "wb", 5, file, mtime=0))
         out.write(("\t".join(map(_cell, header)) + "\n").encode())
-        for label, (start, end), extra in zip(metadata.index, pairwise(cells.indptr), described, strict=True):
-            texts = ["0"] * len(features)
+        for label, (start, end), extra in zip(labels, pairwise(cells.indptr), described, strict=True):
+            texts = ["0" if whole else "0.0"] * len(features)  # beside a bare 0, 1.234 could be thousands
             values = cells.data[start:end]
             numbers = values.astype(np.int64) if whole and values.max(initial=0) < 2**62 else values
             for column, number in zip(cells.indices[start:end].tolist(), numbers.tolist(), strict=True):

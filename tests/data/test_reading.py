@@ -67,6 +67,7 @@ SAVED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*read as windows-1252")
 @pytest.mark.parametrize("name", SAVED)
 def test_every_way_of_saving_gives_one_table(tmp_path, name):
     table = read(tmp_path, SAVED[name])
@@ -111,7 +112,6 @@ def test_awkward_labels_make_the_round_trip(tmp_path_factory, form, objects, lab
     if form == "own":
         pvboot.Table(values, labels, features).save(folder / "table.gz")
         table = read_table(folder / "table.gz")
-        labels, features = ([name.replace("=1+1", "'=1+1") for name in names] for names in (labels, features))
     else:
         table = read(folder, workbook_of(rows) if form == "xlsx" else text_of(rows, form), objects)
     assert (table.labels, table.features) == (labels, features)
@@ -223,6 +223,7 @@ def test_limits(tmp_path, monkeypatch):
         read(tmp_path, gzip.compress(b"0," * 10_000))
 
 
+@pytest.mark.filterwarnings("ignore:.*read as windows-1252")
 @pytest.mark.parametrize(
     "content",
     [

@@ -3,7 +3,14 @@
 import math
 import re
 
-MISSING = frozenset({"na", "n/a", "#n/a", "nan", "<na>", "null"})
+import numpy as np
+
+from pvboot.base.arrays import Array
+
+BLANK, TEXT, ABSENT, NUMBER, ERROR = range(5)
+"""What a cell is. ABSENT is a word for a missing value, and ERROR a spreadsheet's failed formula."""
+MISSING = frozenset({"na", "n/a", "#n/a", "nan", "-nan", "<na>", "null"})
+_ERROR = re.compile(r"#(ref!|div/0!|value!|name\?|num!|null!|spill!|calc!|bezug!|wert!|zahl!)|err:\d{3}")
 _SPACES = " \u00a0\u202f\u2009'’"
 
 
@@ -13,6 +20,7 @@ def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
+_EITHER = re.compile("|".join(notation.pattern for notation in _NOTATIONS.values()))
 _AS_PYTHON = {
     ".": str.maketrans("−", "-", f",{_SPACES}"),
     ",": str.maketrans("−,", "-.", f".{_SPACES}"),
@@ -29,4 +37,21 @@ def as_number(text: str, decimal: str) -> float:
 
 def is_number(text: str) -> bool:
     """Returns whether the text is a number under either decimal mark."""
-    return any(notation.fullmatch(text.strip()) for notation in _NOTATIONS.values())
+    return bool(_EITHER.fullmatch(text.strip()))
+
+
+def kinds_of(texts: list[str]) -> Array:
+    """Returns what each text is."""
+    # Most texts are names, which their first letter gives away.
+    return np.array(
+        [TEXT if text[:1].isalpha() and text[0] not in "nNiIE" else _kind(text) for text in texts], np.uint8
+    )
+
+
+def _kind(text: str) -> int:
+    text = text.strip().lower()
+    if not text or text in MISSING:
+        return ABSENT if text else BLANK
+    if (text.isascii() and text.isdigit()) or _EITHER.fullmatch(text):
+        return NUMBER
+    return ERROR if _ERROR.fullmatch(text) else TEXT

@@ -1,5 +1,6 @@
 """The files that go with a table: lists of labels, clades, replacement labels and metadata."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -7,45 +8,48 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from pvboot.base import limits
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.data.metadata import text_columns
-from pvboot.data.reading.grid import BLANK, NUMBER, TEXT, Grid, read_grid
+from pvboot.data.reading.dialect import Lines
+from pvboot.data.reading.grid import read_lines
+from pvboot.data.reading.numbers import BLANK, ERROR, NUMBER, TEXT, as_number, kinds_of
+from pvboot.data.writing import unescape
 from pvboot.errors import InputError, listing, warn
 
 VALUE_HEADINGS = ("clade", "clades", "group", "new", "new label", "replacement", "value")
 
 
-def metadata_column(grid: Grid, codes: Array, decimal: str) -> Array | list[str | None]:
+def metadata_column(texts: list[str], decimal: str) -> Array | list[str | None]:
     """Returns numbers if every cell is one or is missing; else text, in which `NA` and `007` stay as they are."""
-    texts, kinds = grid.of(codes), grid.kinds[codes]
-    values = (grid.with_point if decimal == "." else grid.with_comma)[codes]
-    is_code = any(re.match(r"0\d|\d{16}", text) for text in set(texts))
-    if (
-        is_code
-        or (kinds == TEXT).any()
-        or not (kinds == NUMBER).any()
-        or not np.isfinite(values[kinds == NUMBER]).all()
-    ):
-        return [None if kind == BLANK else text for text, kind in zip(texts, kinds, strict=True)]
-    return values.astype(np.int64) if (values == values.round()).all() and abs(values).max() < 2**53 else values
+    kinds = kinds_of(texts)
+    if NUMBER in kinds and TEXT not in kinds and ERROR not in kinds:
+        values = np.array([as_number(text, decimal) for text in texts])
+        is_code = any(re.match(r"0\d|\d{16}", text) for text in set(texts))
+        if not is_code and np.isfinite(values[kinds == NUMBER]).all():
+            return values.astype(np.int64) if (values == values.round()).all() and abs(values).max() < 2**53 else values
+    return [None if kind == BLANK else text for text, kind in zip(texts, kinds, strict=True)]
 
 
-def _trimmed(path: PathLike) -> Grid:
-    """The grid without its blank rows and columns."""
-    grid = read_grid(path)
-    filled = grid.kinds[grid.codes] != BLANK
-    if not filled.any():
+def _read(path: PathLike) -> tuple[Lines, Array]:
+    """The file's lines, and a rectangle of their cells without the blank rows and columns."""
+    lines = read_lines(path)
+    lines.drop([row for row in range(len(lines.texts)) if not "".join(lines.cells(row)).strip()])
+    if not lines.texts:
         raise InputError(f"{path} is empty")
-    rows = filled.any(axis=1)
-    grid.codes, grid.lines = grid.codes[rows][:, filled.any(axis=0)], grid.lines[rows]
-    grid.lengths = grid.lengths[rows]
-    return grid
+    for note in lines.notes:
+        logging.getLogger("pvboot").info("%s: %s", path, note)
+    rows = [[cell if cell.strip() else "" for cell in lines.cells(row)] for row in range(len(lines.texts))]
+    width = max(map(len, rows))
+    limits.require_within(f"cells in {path}", len(rows) * width, limits.FILE_CELLS)
+    cells = np.array([row + [""] * (width - len(row)) for row in rows], object)
+    return lines, cells[:, (cells != "").any(axis=0)]
 
 
-def _rows(grid: Grid) -> list[list[str]]:
-    ends = grid.codes.shape[1] - (grid.kinds[grid.codes] != BLANK)[:, ::-1].argmax(axis=1)
-    return [grid.of(codes[:end]) for codes, end in zip(grid.codes, ends, strict=True)]
+def _rows(cells: Array) -> list[list[str]]:
+    ends = cells.shape[1] - (cells != "")[:, ::-1].argmax(axis=1)
+    return [row[:end] for row, end in zip(cells.tolist(), ends, strict=True)]
 
 
 class _Labels:
@@ -56,18 +60,18 @@ class _Labels:
         self._loose = {unicodedata.normalize("NFC", label).strip(): label for label in self.exact}
 
     def find(self, *spellings: str) -> str | None:
-        for text in spellings:
+        for text in *spellings, unescape(spellings[0]):
             if label := text if text in self.exact else self._loose.get(unicodedata.normalize("NFC", text).strip()):
                 return label
         return None
 
-    def locate(self, grid: Grid) -> tuple[list[str | None], Array, int]:
+    def locate(self, cells: Array) -> tuple[dict[str, str | None], Array, int]:
         """Each text's label, the cells that hold one, and the column that holds the most."""
-        found = [self.find(text, re.sub(r"(\.[A-Za-z]\w{1,4})?(\.gz)?$", "", text)) for text in grid.texts]
-        is_label = np.array([label is not None for label in found])[grid.codes]
-        distinct = [len(set(codes[marks])) for codes, marks in zip(grid.codes.T, is_label.T, strict=True)]
+        found = {text: self.find(text, re.sub(r"(\.[A-Za-z]\w{1,4})?(\.gz)?$", "", text)) for text in set(cells.flat)}
+        is_label = np.array([[found[text] is not None for text in row] for row in cells])
+        distinct = [len(set(texts[marks])) for texts, marks in zip(cells.T, is_label.T, strict=True)]
         # Row numbers can match the labels as well as the labels do, but they have no heading.
-        return found, is_label, max(range(len(distinct)), key=lambda at: (distinct[at], bool(grid.text(0, at))))
+        return found, is_label, max(range(len(distinct)), key=lambda at: (distinct[at], bool(cells[0, at])))
 
     def split(self, cells: list[str], delimiter: str | None) -> tuple[str | None, list[str]]:
         """The label that a row begins with, though the delimiter may have cut it up, and the other cells."""
@@ -79,12 +83,12 @@ class _Labels:
 
 def read_labels(path: PathLike, labels: Iterable[str] = ()) -> list[str]:
     """Returns a file's labels: one a line, or all on one line. Those among `labels` are spelt as there."""
-    grid, known = _trimmed(path), _Labels(labels)
-    rows = _rows(grid)
-    if len(rows) == 1 and known.split(rows[0], grid.delimiter)[1] and grid.delimiter != " ":
+    (lines, table), known = _read(path), _Labels(labels)
+    rows = _rows(table)
+    if len(rows) == 1 and known.split(rows[0], lines.delimiter)[1] and lines.delimiter != " ":
         rows = [[cell] for cell in rows[0] if cell]
-    glue = {",": ", ", ";": "; ", None: " "}.get(grid.delimiter, grid.delimiter or "")
-    found = [known.split(cells, grid.delimiter)[0] or glue.join(cells) for cells in rows]
+    glue = {",": ", ", ";": "; ", None: " "}.get(lines.delimiter, lines.delimiter or "")
+    found = [known.split(cells, lines.delimiter)[0] or glue.join(cells) for cells in rows]
     is_heading = len(found) > 1 and re.fullmatch(r"(labels?|names?|chunks?|ids?|highlight(ed)?)", found[0], re.I)
     return found[bool(is_heading and found[0] not in known.exact) :]
 
@@ -94,14 +98,14 @@ def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
 
     The file has a label and a value on each line, below any title or header; or just one value for each object.
     """
-    grid, known = _trimmed(path), _Labels(labels)
-    _, is_label, key = known.locate(grid)
-    if is_label.any() and grid.delimiter != " ":
-        above = grid.codes[: is_label[:, key].argmax()][-1:].reshape(-1)
-        named = [at for at, name in enumerate(grid.of(above)) if name.casefold() in VALUE_HEADINGS and at != key]
-        others = named[:1] or [at for at in range(grid.codes.shape[1]) if at != key]
-        grid.codes = grid.codes[:, [key, *others]]
-    rows = [known.split(cells, grid.delimiter) for cells in _rows(grid)]
+    (lines, table), known = _read(path), _Labels(labels)
+    _, is_label, key = known.locate(table)
+    if is_label.any() and lines.delimiter != " ":
+        above = table[: is_label[:, key].argmax()][-1:].reshape(-1)
+        named = [at for at, name in enumerate(above) if name.casefold() in VALUE_HEADINGS and at != key]
+        others = named[:1] or [at for at in range(table.shape[1]) if at != key]
+        table = table[:, [key, *others]]
+    rows = [known.split(cells, lines.delimiter) for cells in _rows(table)]
     paired = [row for row, (label, rest) in enumerate(rows) if label and rest]
     if not paired or (len(rows) == 1 and len(rows[0][1]) > 1):
         if len(values := read_labels(path)) != len(labels):
@@ -116,11 +120,11 @@ def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
         if label is None and (is_remark or rest[0].startswith("#")):
             continue
         if label is None:
-            raise grid.problem(row, 0, f"{rest[0]!r} is not a label of the table")
-        if len(rest) != 1 and grid.delimiter != " ":
-            raise grid.problem(row, 1, f"expected one value after {label!r}, not {len(rest)}")
+            raise lines.problem(row, 0, f"{rest[0]!r} is not a label of the table")
+        if len(rest) != 1 and lines.delimiter != " ":
+            raise lines.problem(row, 1, f"expected one value after {label!r}, not {len(rest)}")
         if mapping.setdefault(label, " ".join(rest)) != " ".join(rest):
-            raise grid.problem(row, 1, f"{label!r} was given another value earlier")
+            raise lines.problem(row, 1, f"{label!r} was given another value earlier")
     if len(mapping) < len(labels) and (skipped := [rest[0] for label, rest in rows if not label and len(rest) == 2]):
         warn(f"{path}: skipped {listing(skipped)}, not a label of the table")
     return mapping
@@ -132,9 +136,9 @@ def read_metadata(path: PathLike, labels: list[str], own: pd.DataFrame | None = 
     The file has a header and one row an object, or one for each value of a text column of `own`, such as the
     source. A source may be given as its file's name.
     """
-    grid = _trimmed(path)
+    lines, table = _read(path)
     for keys in [labels, *(column.dropna() for _, column in text_columns(own).items())]:
-        found, is_label, key = _Labels(keys).locate(grid)
+        found, is_label, key = _Labels(keys).locate(table)
         if is_label.any():
             break
     else:
@@ -142,23 +146,22 @@ def read_metadata(path: PathLike, labels: list[str], own: pd.DataFrame | None = 
             f", or its {name}, such as {str(column.iloc[0])!r}" for name, column in text_columns(own).items()
         )
         raise InputError(f"no column of {path} holds the table's labels, such as {labels[0]!r}{or_else}")
-    rows, first = _rows(grid), int(is_label[:, key].argmax())
+    rows, first = _rows(table), int(is_label[:, key].argmax())
     width, usual = max(len(cells) for cells in rows[first:]), np.median([len(cells) for cells in rows[first:]])
     wide = [row for row in range(first) if sum(map(bool, rows[row])) >= max(usual - 1, 1)]
     if not wide:
-        raise grid.problem(first, None, "expected a header that names the columns above this line")
+        raise lines.problem(first, None, "expected a header that names the columns above this line")
     header = max(wide, key=lambda row: sum(map(bool, rows[row])))
     # R leaves the corner out, so that its header is one cell short.
-    shift = len(rows[header]) == width - 1 and grid.lengths[header] < grid.lengths[first:][is_label[first:, key]].min()
+    lengths = np.array([line.count(lines.separator) for line in lines.texts])
+    shift = len(rows[header]) == width - 1 and lengths[header] < lengths[first:][is_label[first:, key]].min()
     names = ([""] * int(shift) + rows[header] + [""] * width)[: max(width, len(rows[header]))]
-    has_key = grid.kinds[grid.codes[:, key]] != BLANK
+    has_key = table[:, key] != ""
     body = [row for row in range(header + 1, len(rows)) if is_label[row, key] or (has_key[row] and len(rows[row]) > 1)]
-    codes = grid.codes[body]
-    has_commas = np.count_nonzero(np.isnan(grid.with_point[codes]) & ~np.isnan(grid.with_comma[codes])) > 0
-    decimal = "," if has_commas or (grid.delimiter == ";" and not any("." in text for text in grid.texts)) else "."
+    texts = set(table[body].flat)
+    has_commas = any(np.isnan(as_number(text, ".")) and not np.isnan(as_number(text, ",")) for text in texts)
+    decimal = "," if has_commas or (lines.delimiter == ";" and not any("." in text for text in found)) else "."
     others = [column for column in range(len(names)) if column != key]
-    frame = pd.DataFrame(
-        {column: metadata_column(grid, codes[:, column], decimal) for column in others}, range(len(body))
-    )
-    index = [found[code] or grid.texts[code] for code in codes[:, key].tolist()]
+    frame = pd.DataFrame({at: metadata_column(table[body, at].tolist(), decimal) for at in others}, range(len(body)))
+    index = [found[text] or text for text in table[body, key]]
     return frame.set_axis([names[column] or f"column {column + 1}" for column in others], axis=1).set_axis(index)

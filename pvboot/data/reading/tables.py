@@ -15,11 +15,13 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import require_choice
 from pvboot.data.metadata import METADATA_PREFIX
-from pvboot.data.reading.grid import BLANK, NUMBER, TEXT, Grid, look_up, read_grid
-from pvboot.data.reading.layout import find_layout
+from pvboot.data.reading.grid import STAND_INS, Grid, read_grid, read_lines
+from pvboot.data.reading.layout import Layout, find_layout
 from pvboot.data.reading.margins import find_margins
+from pvboot.data.reading.numbers import BLANK, ERROR, NUMBER, TEXT
 from pvboot.data.reading.side_files import metadata_column
 from pvboot.data.table import Table
+from pvboot.data.writing import ESCAPED_CORNER, unescape
 from pvboot.errors import InputError, listing, warn
 
 _GROUPED = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
@@ -33,7 +35,6 @@ class _Block:
     """Cells of the grid with their names. `flipped` means that its rows are the file's columns."""
 
     grid: Grid
-    codes: Array
     kinds: Array
     row_names: list[str]
     column_names: list[str]
@@ -43,7 +44,7 @@ class _Block:
 
     def flip(self) -> Self:
         names, places = (self.column_names, self.row_names), (self.columns, self.rows)
-        return type(self)(self.grid, self.codes.T, self.kinds.T, *names, *places, not self.flipped)
+        return type(self)(self.grid, self.kinds.T, *names, *places, not self.flipped)
 
     def only(self, kept: Array) -> Self:
         """With only some of the columns."""
@@ -51,12 +52,31 @@ class _Block:
             return self
         names = [name for name, keep in zip(self.column_names, kept, strict=True) if keep]
         return replace(
-            self, codes=self.codes[:, kept], kinds=self.kinds[:, kept], column_names=names, columns=self.columns[kept]
+            self, kinds=self.kinds[:, _run(np.flatnonzero(kept))], column_names=names, columns=self.columns[kept]
         )
+
+    def texts(self, column: int) -> list[str]:
+        if self.flipped:
+            return np.array(self.grid.row(self.columns[column]), object)[self.rows].tolist()
+        return self.grid.column(self.rows, self.columns[column])
+
+    @property
+    def places(self) -> tuple[Array | slice, Array | slice]:
+        """The grid's rows and columns that it covers."""
+        return (_run(self.columns), _run(self.rows)) if self.flipped else (_run(self.rows), _run(self.columns))
+
+    def holding(self, marked: Array) -> Array:
+        """Which cells hold one of the grid's texts that are marked."""
+        cells = marked[self.grid.codes[self.places[0]][:, self.places[1]]]
+        return cells.T if self.flipped else cells
+
+    def numbers(self, decimal: str) -> Array:
+        values = self.grid.numbers(*self.places, decimal)
+        return values.T if self.flipped else values
 
     def problem(self, row: int, column: int, cause: str) -> InputError:
         place = (self.columns[column], self.rows[row]) if self.flipped else (self.rows[row], self.columns[column])
-        cell = f"{self.grid.texts[self.codes[row, column]]!r} ({self.row_names[row]}, {self.column_names[column]})"
+        cell = f"{self.grid.text(*place)!r} ({self.row_names[row]}, {self.column_names[column]})"
         return self.grid.problem(*place, f"{cell} {cause}")
 
     def first(self, marked: Array) -> tuple[int, int]:
@@ -84,7 +104,7 @@ def read_table(
         metadata_columns: Columns that are not features although they hold numbers: their names, a number of
             last columns, or "last 8". Text columns are found without it.
         decimal: "." or ",", for a file in which it cannot be told.
-        sheet: A workbook's sheet; by default its largest.
+        sheet: A workbook's sheet; by default the largest that is not hidden.
         delimiter: The character between cells, for a file in which it cannot be told.
         encoding: The text's encoding, such as "windows-1251".
         names: The column that holds the rows' names, by its heading or its number from 1; False if none does.
@@ -96,9 +116,8 @@ def read_table(
     """
     require_choice("objects", objects, ("rows", "columns"))
     require_choice("decimal", decimal or ".", (".", ","))
-    grid = read_grid(path, sheet, delimiter, encoding)
-    kinds = look_up(grid.kinds, grid.codes)
-    layout = find_layout(grid, kinds)
+    grid = read_grid(read_lines(path, sheet, delimiter, encoding))
+    layout = find_layout(grid, names, header)
     n_objects = len(layout.rows if objects == "rows" else layout.columns)
     other_way = "columns" if objects == "rows" else "rows"
     limits.require_within(f"objects in {path}", n_objects, limits.OBJECTS, f"Are they its {other_way} (--objects)?")
@@ -106,66 +125,88 @@ def read_table(
         warn(f"{path} looks like an export whose objects are its columns; if so, use --objects columns")
     if objects == "columns" and layout.headings[-1].startswith(METADATA_PREFIX):
         warn(f"{path} has metadata for its rows, so they seem to be the objects; if so, leave out --objects columns")
-    row_names = grid.of(grid.codes[layout.rows, layout.name_column])
-    cells = (_part(array, layout.rows, layout.columns) for array in (grid.codes, kinds))
-    block = _Block(grid, next(cells), next(cells), row_names, list(layout.headings), layout.rows, layout.columns)
+    if layout.name_column is None:
+        row_names = [f"row {number + 1}" for number in range(len(layout.rows))]
+    else:
+        row_names = grid.column(layout.rows, layout.name_column)
+    kinds = grid.kinds[_run(layout.rows)][:, _run(layout.columns)]
+    block = _Block(grid, kinds, row_names, list(layout.headings), layout.rows, layout.columns)
     asked = _asked_for(block, metadata_columns, objects)
-    _require_names(block, layout.header, layout.name_column, objects)
+    _require_names(block, layout, objects)
     block = replace(block, column_names=rename_header(block.column_names))
-    dropped: list[str] = []
 
     if objects == "columns":
-        is_object = _numeric_columns(block, asked[0], dropped, strict=False)
+        is_object = _numeric_columns(block, asked[0], strict=False)
         if not is_object.all():
             grid.notes.append(f"set aside the column {listing(block.only(~is_object).column_names)}, not an object")
         block = block.only(is_object)
         _require_whole_rows(block)
         block = block.flip()
-    is_feature = _numeric_columns(block, asked[objects == "columns"], dropped, strict=True)
+    is_feature = _numeric_columns(block, asked[objects == "columns"], strict=True)
     described, block = block.only(~is_feature), block.only(is_feature)
     if objects == "rows":
         _require_whole_rows(block)
-    values, decimal = _numbers(block, decimal)
+    if block.kinds.max() == ERROR:
+        cause = "is a formula that failed in the spreadsheet. Mend it, or write NA for a missing value"
+        raise block.problem(*block.first(block.kinds == ERROR), cause)
+    decimal = _checked_decimal(block, decimal)
+    values = block.numbers(decimal)
 
     labels, features = block.row_names, block.column_names
     margin_rows, margin_columns, suspects = find_margins(values, labels, features)
-    dropped += [
+    grid.warnings += [
         f"kept {name!r} as data, as it is not the sum of the rest; remove it if it is none" for name in suspects
     ]
     if margin_rows or margin_columns:
         found = dict.fromkeys([labels[row] for row in margin_rows] + [features[column] for column in margin_columns])
-        dropped.append(f"set aside {listing(found)}, which hold the totals and averages of the rest")
+        grid.warnings.append(f"set aside {listing(found)}, which hold the totals and averages of the rest")
         values = np.delete(np.delete(values, margin_rows, 0), margin_columns, 1)
         labels, features = _without(labels, margin_rows), _without(features, margin_columns)
-    _require_distinct(block, labels, layout.header, layout.name_column)
-    about = zip(_distinct(described.column_names), np.delete(described.codes, margin_rows, 0).T, strict=True)
+    _require_distinct(block, labels, layout)
+    if labels == features or layout.name_column is None or header is False:
+        _refuse_distances(values, path)
+    about = {
+        name.removeprefix(METADATA_PREFIX): _without(described.texts(column), margin_rows)
+        for column, name in enumerate(_distinct(described.column_names))
+    }
+    if layout.corner == ESCAPED_CORNER:
+        labels, features = list(map(unescape, labels)), list(map(unescape, features))
+        about = {unescape(name): list(map(unescape, texts)) for name, texts in about.items()}
     metadata = pd.DataFrame(
-        {name.removeprefix(METADATA_PREFIX): metadata_column(grid, codes, decimal) for name, codes in about},
-        index=range(len(labels)),
+        {name: metadata_column(texts, decimal) for name, texts in about.items()}, range(len(labels))
     )
     if metadata.shape[1]:
         grid.notes.append(f"metadata: {listing(metadata, 12)}")
 
     for note in grid.notes:
         logging.getLogger("pvboot").info("%s: %s", path, note)
-    for note in dropped:
+    for note in grid.warnings:
         warn(f"{path}: {note}")
     if values.size > SPARSE_FROM_CELLS and np.count_nonzero(values) < values.size / 10:
         values = sparse.csr_array(values)
-    return Table(values, labels, features, metadata=metadata, notes=grid.notes + dropped)
+    return Table(values, labels, features, metadata=metadata, notes=grid.notes + grid.warnings)
 
 
-def _part(array: Array, rows: Array, columns: Array) -> Array:
-    """A view where the rows and columns are unbroken runs, as they nearly always are."""
+def _run(places: Array) -> slice | Array:
+    """A slice, which spares a copy, where the places are an unbroken run, as they nearly always are."""
+    return slice(places[0], places[-1] + 1) if len(places) and places[-1] - places[0] == len(places) - 1 else places
 
-    def run(places: Array) -> slice | Array:
-        return slice(places[0], places[-1] + 1) if places[-1] - places[0] == len(places) - 1 else places
 
-    return array[run(rows)][:, run(columns)]
+def _refuse_distances(values: Array, path: PathLike) -> None:
+    """Half of such a matrix may be left empty, or at 0."""
+    if len(values) != values.shape[1] or len(values) < 3 or np.nan_to_num(values.diagonal()).any():
+        return
+    below, above = (np.tril(np.nan_to_num(half)) for half in (values, values.T))
+    is_mirrored = np.allclose(below, above, rtol=1e-4, atol=0) or not below.any() or not above.any()
+    if is_mirrored and (below + above).min() >= 0 and (below + above).any():
+        raise InputError(
+            f"{path} is a distance matrix. Distances cannot be resampled, so give the table that they came from. "
+            "If these are not distances, give the columns other names than the rows"
+        )
 
 
 def _without(names: list[str], places: list[int]) -> list[str]:
-    return [name for place, name in enumerate(names) if place not in places]
+    return [name for place, name in enumerate(names) if place not in places] if places else names
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -200,23 +241,23 @@ def _asked_for(block: _Block, given: Iterable[str] | int | None, objects: str) -
     return columns, rows
 
 
-def _require_names(block: _Block, header: int, name_column: int, objects: str) -> None:
+def _require_names(block: _Block, layout: Layout, objects: str) -> None:
     grid = block.grid
     if "" in block.row_names and objects == "rows":
-        raise grid.problem(block.rows[block.row_names.index("")], name_column, "this row has no name")
+        raise grid.problem(block.rows[block.row_names.index("")], layout.name_column, "this row has no name")
     for column in [at for at, name in enumerate(block.column_names) if not name] if "" in block.column_names else ():
         if (block.kinds[:, column] == NUMBER).any():
-            raise grid.problem(header, block.columns[column], "this column holds numbers but has no name")
+            raise grid.problem(layout.header, block.columns[column], "this column holds numbers but has no name")
 
 
-def _require_distinct(block: _Block, labels: list[str], header: int, name_column: int) -> None:
+def _require_distinct(block: _Block, labels: list[str], layout: Layout) -> None:
     if len(set(labels)) < len(labels):
         index = pd.Index(labels)
         repeated = index[index.duplicated()].unique()
         first, second = block.rows[[at for at, name in enumerate(block.row_names) if name == repeated[0]][:2]]
-        earlier = f"in column {first + 1}" if block.flipped else f"on line {block.grid.lines[first]}"
+        earlier = f"in column {first + 1}" if block.flipped else f"on line {block.grid.source.numbers[first]}"
         cause = f"duplicate labels: {listing(repeated)}; the first is also {earlier}. Give each object its own label"
-        row, column = (header, second) if block.flipped else (second, name_column)
+        row, column = (layout.header, second) if block.flipped else (second, layout.name_column)
         raise block.grid.problem(row, column, cause)
 
 
@@ -228,9 +269,9 @@ def _require_whole_rows(block: _Block) -> None:
         raise block.grid.problem(row, length, cause)
 
 
-def _numeric_columns(block: _Block, asked: Array, dropped: list[str], *, strict: bool) -> Array:
+def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
     """Which columns are data: the longest run of numeric ones, with those that were `asked` for left out."""
-    n_text, n_numbers = (np.count_nonzero(block.kinds == kind, axis=0) for kind in (TEXT, NUMBER))
+    n_text, n_numbers = ((block.kinds == kind).sum(axis=0, dtype=np.int32) for kind in (TEXT, NUMBER))
     wordy = (n_text > n_numbers) & ((n_text > 1) | (len(block.kinds) == 1))
     if strict and (mistyped := (n_text > 0) & ~wordy & ~asked).any():
         raise block.problem(
@@ -238,7 +279,9 @@ def _numeric_columns(block: _Block, asked: Array, dropped: list[str], *, strict:
             "is not a number. Correct it or, if the column is not data, name it with --metadata-columns",
         )
     if (mixed := wordy & (n_numbers > 0) & ~asked).any():
-        dropped.append(f"did not take {listing(block.only(mixed).column_names)} as data: most cells are not numbers")
+        block.grid.warnings.append(
+            f"did not take {listing(block.only(mixed).column_names)} as data: most cells are not numbers"
+        )
     numeric = ~wordy & ~asked
     # An empty column at the edge is a heading for notes that nobody wrote.
     for order in slice(None), slice(None, None, -1):
@@ -262,49 +305,46 @@ def _numeric_columns(block: _Block, asked: Array, dropped: list[str], *, strict:
                 "is text between columns of numbers, so it is unclear which are data. Name every column that "
                 "is not with --metadata-columns",
             )  # fmt: skip
-        dropped.append(
+        block.grid.warnings.append(
             f"took {names} as metadata: they hold numbers but lie among text columns (see --metadata-columns)"
         )
     elif (between := wordy[inside[0] : inside[-1]]).any():
         beyond = block.column_names[inside[inside > inside[0] + between.argmax()][0]]
-        dropped.append(f"{beyond!r} and the numbers after it count as data, although they follow a text column")
+        block.grid.warnings.append(
+            f"{beyond!r} and the numbers after it count as data, although they follow a text column"
+        )
     return main
 
 
-def _numbers(block: _Block, decimal: str | None) -> tuple[Array, str]:
-    """The values, under the decimal mark that the cells show."""
+def _checked_decimal(block: _Block, decimal: str | None) -> str:
+    """The decimal mark that was given or that the cells show. Every number must be finite under it."""
     grid = block.grid
-    present = grid.kinds == NUMBER
-    texts = grid.of(np.flatnonzero(present))
-    # With no comma anywhere, only 1.234 among whole numbers could mean something else.
-    if decimal != "," and "," not in "".join(texts) and np.isfinite(grid.with_point[present]).all():
-        dotted = [text for text in texts if "." in text]
-        if decimal or not dotted or not all(map(_GROUPED.fullmatch, dotted)):
-            return look_up(grid.with_point, block.codes), "."
-    present &= np.bincount(block.codes.reshape(-1, order="A"), minlength=len(present)) > 0
+    codes = grid.codes[block.places[0]][:, block.places[1]]
+    present = np.zeros(len(grid.texts), bool)
+    present[codes[codes >= len(STAND_INS)]] = True
+    present[: len(STAND_INS)] = [code in codes for code in range(len(STAND_INS))]
+    present &= grid.text_kinds == NUMBER
     decimal = decimal or _decimal_mark(block, present)
-    values = grid.with_point if decimal == "." else grid.with_comma
-    if (misfit := present & np.isnan(values)).any():
-        cause = f"is not a number where the decimal mark is {decimal!r}, as it is in the other cells"
-        raise block.problem(*block.first(misfit[block.codes]), cause)
-    if (infinite := present & np.isinf(values)).any():
-        raise block.problem(*block.first(infinite[block.codes]), "is not finite. Write NA for a missing value")
-    return look_up(values, block.codes), decimal
+    if (misfit := present & np.isnan(grid.readings[decimal])).any():
+        cause = f"is not a number where the decimal mark is {decimal!r}; see --decimal"
+        raise block.problem(*block.first(block.holding(misfit) & (block.numbers(decimal) % 1 != 0)), cause)
+    if (infinite := present & np.isinf(grid.readings[decimal])).any():
+        raise block.problem(*block.first(block.holding(infinite)), "is not finite. Write NA for a missing value")
+    return decimal
 
 
 def _decimal_mark(block: _Block, present: Array) -> str:
-    grid = block.grid
-    by_point, by_comma = (
-        np.count_nonzero(present & ~np.isnan(values)) for values in (grid.with_point, grid.with_comma)
-    )
-    if by_point != by_comma:
-        return "." if by_point > by_comma else ","
-    unclear = present & (abs(grid.with_point) < np.inf) & (abs(grid.with_comma) < np.inf)
-    unclear &= grid.with_point != grid.with_comma
-    if not unclear.any() or grid.delimiter == "," or grid.has_typed_decimals:
+    grid, (by_point, by_comma) = block.grid, block.grid.readings.values()
+    n_point, n_comma = (np.count_nonzero(present & ~np.isnan(values)) for values in (by_point, by_comma))
+    if n_point != n_comma:
+        return "." if n_point > n_comma else ","
+    unclear = present & np.isfinite(by_point) & np.isfinite(by_comma) & (by_point != by_comma)
+    texts = [grid.texts[code] for code in np.flatnonzero(unclear)]
+    mark, delimiter = "," if any("," in text for text in texts) else ".", grid.source.delimiter
+    # A workbook's own numbers always come with a point, and -1.234 is seldom a negative number of thousands.
+    if delimiter == "," or (mark == "." and (not texts or not delimiter or not all(map(_GROUPED.fullmatch, texts)))):
         return "."
-    mark = "," if "," in grid.texts[unclear.argmax()] else "."
-    if (unclear == present).all() or (mark, grid.delimiter) == (",", ";"):
+    if (unclear == present).all() or (mark, delimiter) == (",", ";"):
         return mark
     cause = f"could be a decimal or a number of thousands. Say which with decimal= (--decimal '{mark}' for a decimal)"
-    raise block.problem(*block.first(unclear[block.codes]), cause)
+    raise block.problem(*block.first(block.holding(unclear)), cause)
