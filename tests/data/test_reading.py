@@ -10,12 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pvboot
-from helpers import MADE, cli, need_r, reference, rscript
-from pvboot import InputError, PvbootWarning, read_table
+from helpers import FIXTURES, MADE, cli, need_r, reference, rscript
+from pvboot import InputError, PvbootWarning
 from pvboot.base import limits
-from pvboot.data.reading import read_labels, read_mapping, read_metadata
+from pvboot.data.reading import bulk, read_labels, read_mapping, read_metadata, read_table
+from pvboot.data.reading.source import read_text
 from pvboot_compat import trueTree
 
+FIELD = FIXTURES / "field"
 WORDS = ["the", "NA", "null", "007", '"', "#", "it's", "þæt", '"go', 'home"', "Total"]
 LABELS = ["Dan 1", "café", "NA", "#3"]
 VALUES = np.arange(44).reshape(4, 11) * 37 % 23
@@ -267,3 +269,147 @@ def test_a_sheet_with_a_row_for_each_source(tmp_path):
         tmp_path, "Kingdom,File\nArchaea,b.fna.gz\nBacteria,a.fa\n", table.labels, table.metadata, reader=read_metadata
     )
     assert table.with_metadata(sheet).metadata["Kingdom"].tolist() == ["Bacteria", "Bacteria", "Archaea"]
+
+
+any_name = st.one_of(
+    st.sampled_from(
+        ["-dox", "'-dox", "'", "'tis", "", " ", "=1+1", " @a", "+", "meta:x", "#q2:types", "a\r\nb", "%09", "x,=1", "7"]
+    ),
+    st.text(st.characters(), max_size=4),
+)
+
+
+@given(names=st.lists(any_name, min_size=7, max_size=7, unique=True), scale=st.sampled_from([1, 1.234]))
+def test_a_saved_table_keeps_every_name_and_runs_no_formula(tmp_path_factory, names, scale):
+    path, labels, features = tmp_path_factory.mktemp("saved") / "t.tsv", names[:3], names[3:]
+    values, notes = VALUES[:3, :4] * scale, pd.DataFrame({"note": ["-a", "'b", "c\rd"]}, labels)
+    for metadata in None, notes:
+        pvboot.Table(values, labels, features, metadata=metadata).save(path)
+        table = pvboot.read_table(path)
+        assert (table.labels, table.features) == (labels, features)
+        np.testing.assert_array_equal(table.values, values)
+        with path.open(newline="", encoding="utf-8") as file:
+            cells = [cell for row in csv.reader(file, delimiter="\t") for cell in row]
+        assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+    assert table.metadata["note"].tolist() == ["-a", "'b", "c\rd"]
+
+
+def test_apostrophes_stay_in_other_programs_files(tmp_path):
+    assert read(tmp_path, "\t'-dox\t'\t-dox\nx\t1\t2\t3\n").features == ["'-dox", "'", "-dox"]
+    assert read(tmp_path, "'-dox\tA\nb\tB\n", ["-dox", "b"], reader=read_mapping) == {"-dox": "A", "b": "B"}
+
+
+@pytest.mark.parametrize("missing", ["", "NA", "null"])
+@pytest.mark.parametrize(("delimiter", "decimal"), [("\t", "."), (";", ","), (",", ".")])
+def test_blocks_of_numbers_are_read_exactly(tmp_path, monkeypatch, delimiter, decimal, missing):
+    monkeypatch.setattr(bulk, "BLOCK_CELLS", 30)
+    values = np.random.default_rng(0).normal(size=(40, 6))
+    values[10:25] = (values[10:25] * 1000).round()
+    values[[3, 3, 12, 39], [0, 1, 5, 5]] = np.nan
+    frame = pd.DataFrame(values).add_prefix("s").add_prefix("g, ", axis=0).assign(**{"meta:code": "007", "kind": "a;b"})
+    table = read(
+        tmp_path, frame.to_csv(sep=delimiter, decimal=decimal, na_rep=missing).replace(".0" + delimiter, delimiter)
+    )
+    np.testing.assert_array_equal(table.values, values)
+    assert (table.labels, table.metadata.to_numpy().tolist()) == (list(frame.index), [["007", "a;b"]] * 40)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "labels", "values"),
+    [
+        ('"a" "b"\n"x" 1,5 2,25\n"y" 3 4,5\n', {}, ["x", "y"], [[1.5, 2.25], [3, 4.5]]),
+        ("a b\ngi|123|x 1 2\ngi|456|y 3 4\n", {}, ["gi|123|x", "gi|456|y"], [[1, 2], [3, 4]]),
+        (",a,b\ngi|1|x,1,2\ngi|4|y,3,4\n", {}, ["gi|1|x", "gi|4|y"], [[1, 2], [3, 4]]),
+        (":a:b\nx,1:1:2\ny,2:3:4\n", {"delimiter": ":"}, ["x,1", "y,2"], [[1, 2], [3, 4]]),
+        ("a,b\n7,1\n3,4\n", {"names": False}, ["row 1", "row 2"], [[7, 1], [3, 4]]),
+        (",a,b\n0,7,1\n1,3,4\n", {"names": False}, ["row 1", "row 2"], [[7, 1], [3, 4]]),
+        ("a,b\n7,1\n3,4\n", {"names": 1}, ["7", "3"], [[1], [4]]),
+        ("a,n,b\n7,01,1\n3,02,4\n5,03,6\n", {"names": "n"}, ["01", "02", "03"], [[7, 1], [3, 4], [5, 6]]),
+        ("a,n,b\n7,p,1\n3,q,4\n", {"names": "2"}, ["p", "q"], [[7, 1], [3, 4]]),
+        ("7,1\n3,4\n", {"names": False, "header": False}, ["row 1", "row 2"], [[7, 1], [3, 4]]),
+        ("dose,5,0.5\nx,1,2\ny,3,4\n", {"header": True}, ["x", "y"], [[1, 2], [3, 4]]),
+        (",a,b\nмир,1,2\nдом,3,4\n".encode("cp1251"), {"encoding": "cp1251"}, ["мир", "дом"], [[1, 2], [3, 4]]),
+        ("id\ta\tb\n#q2:types\tnumeric\tnumeric\nx\t1\t2\ny\t3\t4\n", {}, ["x", "y"], [[1, 2], [3, 4]]),
+    ],
+    ids=range(13),
+)
+def test_no_valid_file_is_unreadable(tmp_path, content, options, labels, values):
+    table = read(tmp_path, content, **options)
+    assert (table.labels, table.values.tolist()) == (labels, values)
+
+
+def test_a_file_with_no_header_or_no_names():
+    with pytest.raises(InputError, match=r"line 1.*--no-header"):
+        read_table(FIELD / "headerless.csv")
+    table = read_table(FIELD / "headerless.csv", header=False)
+    assert (table.labels, table.shape) == (["wt", "mutA", "mutB", "mutC"], (4, 6))
+    for name in "no_row_names.csv", "no_row_names_sorted.csv":
+        with pytest.warns(PvbootWarning, match="took 'height' as data"):
+            table = read_table(FIELD / name, "columns")
+        assert table.labels == ["height", "mass", "width", "age"]
+        np.testing.assert_array_equal(table.values.T, np.loadtxt(FIELD / name, delimiter=",", skiprows=1))
+
+
+@pytest.mark.parametrize("objects", ["rows", "columns"])
+def test_a_distance_matrix_is_refused(tmp_path, objects):
+    whole = (FIELD / "distance_matrix.tsv").read_text()
+    for content in whole, ",A,B,C\nA,0,,\nB,2,0,\nC,3,4,0\n", "A,B,C\n0,.2,.1\n.2,0,.4\n.1,.4,0\n":
+        with pytest.raises(InputError, match="distance matrix"):
+            read(tmp_path, content, objects)
+    assert read(tmp_path, whole.replace("\t20\t", "\t7\t", 1), objects).shape == (5, 5)
+
+
+@pytest.mark.parametrize("objects", ["rows", "columns"])
+@pytest.mark.parametrize("cells", [["#REF!", 4, 6], ["#DIV/0!"] * 3])
+def test_a_failed_formula_is_no_missing_value(tmp_path, objects, cells):
+    rows = [["", "a", "b"], *zip("xyz", [1, 3, 5], cells, strict=True)]
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(out := io.BytesIO())
+    for content in out.getvalue(), text_of(rows):
+        with pytest.raises(InputError, match=f"line 2, column 3: '{cells[0]}'.*formula"):
+            read(tmp_path, content, objects)
+
+
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
+    book = openpyxl.Workbook()
+    book.create_sheet("old").sheet_state = "hidden"
+    for sheet, rows in (book.active, ROWS[:3]), (book["old"], ROWS):
+        for row in rows:
+            sheet.append(row)
+    book.save(out := io.BytesIO())
+    assert read(tmp_path, out.getvalue()).labels == LABELS[:2]
+    assert read(tmp_path, out.getvalue(), sheet="old").labels == LABELS
+
+
+def test_qiime_types_are_no_row_of_metadata(tmp_path):
+    content = "sample-id\tdepth\tsite\n#q2:types\tnumeric\tcategorical\nA\t1.5\tgut\nB\t2\tskin\n"
+    metadata = read(tmp_path, content, list("AB"), reader=read_metadata)
+    pd.testing.assert_frame_equal(metadata, pd.DataFrame({"depth": [1.5, 2], "site": ["gut", "skin"]}, list("AB")))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "hwæt þæt\nwe".encode() + b"\x92s",
+        "\ufeffhwæt\nwe".encode() + b"\x81",
+        "one\nмир и дом".encode("cp1251"),
+        "one\nλόγος".encode("cp1253"),
+        "one\n日本語の文章".encode("shift_jis"),
+        "one\n中文文本".encode("gbk"),
+    ],
+    ids=range(6),
+)
+def test_text_that_would_turn_to_rubbish_is_refused(tmp_path, content):
+    with pytest.raises(InputError, match=r"table, line 2: .*--encoding"):
+        read(tmp_path, content, reader=read_text)
+
+
+def test_an_encoding_other_than_utf8_is_named(tmp_path):
+    text = "café oððæt „groß“ þýða"
+    with pytest.warns(PvbootWarning, match="read as windows-1252. If 'café'"):
+        assert read(tmp_path, text.encode("cp1252"), reader=read_text) == text
+    assert "read as utf-16le" in read(tmp_path, SAVED["utf-16"]).notes
+    with pytest.raises(InputError, match="encoding 'klingon'"):
+        read(tmp_path, RAW, encoding="klingon")

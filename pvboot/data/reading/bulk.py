@@ -53,7 +53,7 @@ def parse(cells: str, delimiter: str) -> tuple[Array, str] | None:
 
 def _load(cells: str, delimiter: str, kind: type) -> Array | None:
     try:
-        numbers = np.loadtxt([cells], kind, comments=None, delimiter=delimiter, ndmin=1)
+        numbers: Array = np.loadtxt([cells], kind, comments=None, delimiter=delimiter, ndmin=1)
     except ValueError:
         return None
     return None if ((numbers > 2**62) | (numbers < -(2**62))).any() else numbers  # infinite, or too long for an int

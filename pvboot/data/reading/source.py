@@ -9,14 +9,15 @@ import zlib
 from bs4.dammit import UnicodeDammit
 
 from pvboot.base import limits
-from pvboot.base.files import PathLike
+from pvboot.base.files import PathLike, resolved
 from pvboot.errors import InputError, file_problem, warn
 
 GZIP = b"\x1f\x8b"
 BLOCK = 1 << 24
 # Almost any bytes pass for Windows-1252. These are not Western words: a character in UTF-8, or another alphabet.
 _NOT_WESTERN = re.compile(
-    rb"[\xc2-\xde][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|[\xc0-\xff]{5}|(?<![A-Za-z\xc0-\xff])[\xc0-\xff]{3,}(?![A-Za-z\xc0-\xff])"
+    rb"[\xc2-\xde][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|[\xc0-\xff]{5}"
+    rb"|(?<![A-Za-z\xc0-\xff])[\xc0-\xff]{3,}(?![A-Za-z\xc0-\xff])"
 )
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # what it cannot decode is refused below
 
@@ -25,11 +26,11 @@ def read_bytes(path: PathLike) -> bytes:
     """Returns the file's content, unpacked if it is gzip."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, not a {type(path).__name__}")
-    if os.path.isdir(path):
+    if os.path.isdir(resolved(path)):
         raise InputError(f"{path} is a folder, not a file. `pvboot count` makes a table from a folder")
     blocks, size = [], 0
     try:
-        with open(os.path.expanduser(path), "rb") as file:
+        with open(resolved(path), "rb") as file:
             limits.require_within(f"bytes in {path}", os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
             while block := stream.read(BLOCK):
@@ -52,9 +53,8 @@ def decode_naming(data: bytes, path: PathLike, encoding: str | None = None) -> t
             read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
             text, used = read.unicode_markup or "", read.original_encoding or "utf-8"
             is_western = used == "windows-1252" and not _NOT_WESTERN.search(data)
-            if "\0" not in text and (
-                read.contains_replacement_characters or not (is_western or used.startswith("utf"))
-            ):
+            is_unicode = used.startswith("utf") and not read.contains_replacement_characters
+            if not (is_western or is_unicode or "\0" in text):
                 data.decode()  # raises, with the place
     except UnicodeDecodeError as error:
         line = len((data[: error.start] + b".").splitlines())
