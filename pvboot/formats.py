@@ -7,6 +7,7 @@ import os
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -28,6 +29,15 @@ Objects: TypeAlias = Literal["rows", "columns"]
 PEEK_BYTES = 1 << 18
 PEEK_ROWS = 100
 GZIP = b"\x1f\x8b"
+
+
+def usual_delimiter(text: str) -> str:
+    """Returns a tab, which these formats are written with, or the comma or semicolon of a spreadsheet's copy."""
+    if "\t" in text:
+        return "\t"
+    sample = text[:PEEK_BYTES]
+    # Decimal commas are about as many as the semicolons between them.
+    return ";" if 2 * sample.count(";") > sample.count(",") else ","
 
 
 @dataclass(frozen=True)
@@ -87,12 +97,11 @@ class Source:
     @cached_property
     def rows(self) -> list[list[str]]:
         """The cells of the first 100 lines that are not blank. The last may be cut short."""
-        mark = "\t" if "\t" in self.opening else max(",;", key=self.opening.count)
-        lines = csv.reader(io.StringIO(self.opening, newline=None), delimiter=mark)
-        try:
-            return list(islice(filter(any, lines), PEEK_ROWS))
-        except csv.Error:
-            return []
+        lines = csv.reader(io.StringIO(self.opening, newline=None), delimiter=usual_delimiter(self.opening))
+        rows: list[list[str]] = []
+        with suppress(csv.Error):  # a stray quote further down leaves the lines above it usable
+            rows.extend(islice(filter(any, lines), PEEK_ROWS))
+        return rows
 
     def data(self) -> bytes:
         """Returns the whole content."""
