@@ -2,6 +2,7 @@
 
 import os
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from scipy.spatial.distance import pdist
 
 import pvboot
 from helpers import MADE, cli
+from pvboot.formats import Reader, oriented
+from pvboot.loading.registry import installed
 
 PLUGINS = {
     "good": "return {'sqeuclid': lambda values: pdist(values, 'sqeuclidean')}",
@@ -36,6 +39,7 @@ def test_the_listing_names_origins_and_problems(environment):
     done = cli("plugins", env=environment)
     assert "Distances from plugin 'good' (good-dist 1.2)\n  sqeuclid" in done.stdout
     assert "Resamplers from plugin 'builtin' (pvboot" in done.stdout
+    assert "Readers from plugin 'builtin' (pvboot" in done.stdout
     for problem in (
         "'broken' (broken-dist 1.2) failed to load",
         "'listy' (listy-dist 1.2) failed in",
@@ -88,3 +92,60 @@ def cyclic(condensed):
 def test_a_faulty_function_is_named(words, options, message):
     with pytest.raises(pvboot.PluginError, match=message):
         pvboot.bootstrap(words, nboot=5, **options)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("cor", "correlation"), ("bray", "bray-curtis"), ("eucldean", "euclidean")]
+)
+def test_an_unknown_name_suggests_the_one_that_was_meant(words, typed, meant):
+    with pytest.raises(pvboot.InputError, match=f"Did you mean '{meant}'"):
+        pvboot.bootstrap(words, distance=typed)
+
+
+class Tallies(Reader):
+    objects = "columns"
+
+    def recognises(self, source):
+        return source.opening.startswith("TALLIES")
+
+    def read(self, source, objects):
+        values = np.array([line.split() for line in source.text().splitlines()[1:]], float)
+        return oriented(values, ["frog", "newt"], ["a", "b", "c"], objects, kind="counts")
+
+
+@pytest.fixture
+def offer():
+    """Registers readers as a third party's plugin, for one test."""
+    plugin = SimpleNamespace()
+
+    def offer(**readers):
+        plugin.pvboot_readers = pvboot.hookimpl(lambda: readers)
+        installed().manager.register(plugin, "mine")
+
+    yield offer
+    installed().manager.unregister(plugin)
+
+
+def test_a_third_party_reader(offer, tmp_path):
+    offer(tallies=Tallies())
+    (tmp_path / "t").write_text("TALLIES\n1 2 3\n4 5 6\n")
+    assert pvboot.read_table(tmp_path / "t").to_frame().to_dict("list") == {"frog": [1, 2, 3], "newt": [4, 5, 6]}
+    (tmp_path / "t").write_text("TALLIES\nnone\n")
+    with pytest.raises(pvboot.PluginError, match=r"the reader 'tallies' of plugin 'mine' .* ValueError"):
+        pvboot.read_table(tmp_path / "t")
+
+
+def test_two_readers_that_claim_one_file(offer, tmp_path):
+    offer(one=Tallies(), other=Tallies())
+    (tmp_path / "t").write_text("TALLIES\n1 2 3\n4 5 6\n")
+    with pytest.raises(pvboot.InputError, match="'mine/one', 'mine/other'"):
+        pvboot.read_table(tmp_path / "t")
+    assert pvboot.read_table(tmp_path / "t", format="mine/other").shape == (3, 2)
+
+
+def test_a_faulty_reader_leaves_other_files_readable(offer, words):
+    offer(faulty=len)
+    with pytest.warns(pvboot.PvbootWarning, match="the reader 'faulty' .* failed to look at"):
+        assert pvboot.read_table(MADE / "words.tsv").shape == words.shape
+    with pytest.raises(pvboot.PluginError, match="must be an instance"):
+        pvboot.read_table(MADE / "words.tsv", format="faulty")
