@@ -98,7 +98,7 @@ def table(command: Command) -> Command:
     @flag("--delimiter", callback=_delimiter, metavar="CHARACTER|tab|space", help="What separates the cells.")
     @flag("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it cannot be told.")
     @flag("--encoding", metavar="NAME", help="The table's encoding, such as cp1251.")
-    @flag("--sheet", help="A workbook's sheet.  [default: the largest]")
+    @flag("--sheet", help="A workbook's sheet.  [default: the largest that is not hidden]")
     @functools.wraps(command)
     def with_table(no_names: bool, **given: Any) -> None:
         if no_names:

@@ -40,7 +40,7 @@ def read_table(
         metadata_columns: Columns that are not features although they hold numbers: their names, a number of
             last columns, or "last 8". Text columns are found without it.
         decimal: "." or ",", for a file in which it cannot be told.
-        sheet: A workbook's sheet; by default its largest.
+        sheet: A workbook's sheet; by default the largest that is not hidden.
         delimiter: The character between cells, for a file in which it cannot be told.
         encoding: The text's encoding, such as "cp1251".
         names: The column that holds the rows' names, by its heading or its number from 1; False if none does.

@@ -24,7 +24,7 @@ EXPRESSION = [
 SAMPLES = ["S1", "S2", "S3", "S4"]
 # A file's format, kind, labels and first object.
 FILES = {
-    "annotated.gct": ("gct", None, SAMPLES, EXPRESSION[0]),
+    "annotated.gct": ("gct", "measurements", SAMPLES, EXPRESSION[0]),
     "weights.cdt": ("cdt", "measurements", SAMPLES, EXPRESSION[0]),
     "geo_series_matrix.txt": ("geo-series", "measurements", ["GSM1", "GSM2", "GSM3", "GSM4"], EXPRESSION[0]),
     "mothur.shared": ("mothur", "counts", ["pondA", "pondB", "soilA", "soilB"], [30, 2, 5, 1, 0]),
@@ -104,6 +104,7 @@ def test_gct_versions(read):
     table = read(old)
     assert (table.labels, table.features) == (["1", "2", "3"], ["007", "NA"])
     np.testing.assert_array_equal(table.dense, [[1, 4], [np.nan, 5], [3, np.nan]])
+    assert table.kind is None  # whole numbers may be reads or intensities
     assert cells(read("#1.3\n1\t2\t0\t0\nid\ta\tb\ng\t1\t2\n")) == {"a": [1], "b": [2]}
     doses = read("#1.3\n1\t2\t0\t1\nid\ta\tb\ndose\t-666\t10\ng\t1\t2\n").metadata.dose
     np.testing.assert_array_equal(doses, [np.nan, 10])
@@ -258,6 +259,7 @@ def test_qiime2_types_in_a_metadata_file(tmp_path):
     }
 
 
+@pytest.mark.filterwarnings("ignore:.*objects are its columns")
 @pytest.mark.parametrize("form", ["json", "dense", "hdf5", "tsv"])
 def test_biom(read, tmp_path, form):
     biom, h5py = need_module("biom"), need_module("h5py")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from types import ModuleType
 
+import numpy as np
 import pandas as pd
 
 from pvboot.data.table import Table
@@ -36,11 +37,17 @@ def described(names: Sequence[str], columns: Iterable[tuple[str, Sequence[str]]]
     return pd.DataFrame(typed, index=range(len(names))).set_axis(list(names))
 
 
+def as_undeclared(table: Table) -> Table:
+    """Returns the table of a format that may hold anything, as measurements if its values cannot be counts."""
+    if table.first_cell(lambda cells: (cells < 0) | (cells > np.floor(cells))):
+        table.kind = "measurements"
+    return table
+
+
 def as_counted(table: Table) -> Table:
     """Returns the table of a format that holds counts, with its `kind` set. They may since have been normalised."""
-    if table.first_cell(lambda cells: (cells < 0) | (cells % 1 > 0)):
-        table.kind = "measurements"
-    elif table.first_cell(lambda cells: cells > 1):  # 0 and 1 alone may be absence and presence
+    exceeds_one = table.first_cell(lambda cells: cells > 1)  # 0 and 1 alone may be absence and presence
+    if as_undeclared(table).kind is None and exceeds_one:
         table.kind = "counts"
     return table
 

@@ -5,7 +5,7 @@ import re
 from pvboot.data.table import Table
 from pvboot.errors import warn
 from pvboot.formats import Objects, Reader, Source, oriented
-from pvboot_plugins.readers.common import described, header_of
+from pvboot_plugins.readers.common import as_undeclared, described, header_of
 from pvboot_plugins.readers.lines import Lines
 
 
@@ -34,8 +34,7 @@ class Gct(Reader):
         notes = [lines.padded(number, len(header)) for number in below[:n_column_notes]]
         annotations = [(row[0], ["" if cell == self.NO_ANNOTATION else cell for cell in row[first:]]) for row in notes]
         genes = genes.mask(genes.isin([self.NO_ANNOTATION, int(self.NO_ANNOTATION)]))
-        # The format holds read counts as well as intensities, and does not say which.
-        return oriented(values, genes, described(header[first:], annotations), objects)
+        return as_undeclared(oriented(values, genes, described(header[first:], annotations), objects))
 
     def _sizes(self, lines: Lines) -> list[int]:
         """The numbers of rows and columns of values, then of annotations for the rows and for the columns."""

@@ -9,7 +9,7 @@ from pvboot.base.options import require_choice
 from pvboot.data.table import Table
 from pvboot.errors import listing
 from pvboot.formats import Objects, Reader, Source, oriented
-from pvboot_plugins.readers.common import as_counted, header_of
+from pvboot_plugins.readers.common import as_counted, as_undeclared, header_of
 from pvboot_plugins.readers.lines import Lines
 
 
@@ -170,4 +170,4 @@ class Qiime2(Reader):
         data = [column for column in range(1, len(header)) if types[column].lower() != "categorical"]
         body = [number for number in lines.filled[at + 1 :] if not lines.key(number).startswith("#")]
         values, about = lines.block(header, body, data)
-        return oriented(values, about, [header[column] for column in data], objects)
+        return as_undeclared(oriented(values, about, [header[column] for column in data], objects))
