@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import logging
 import os
 import zlib
 from abc import ABC, abstractmethod
@@ -20,7 +21,8 @@ from scipy import sparse
 
 from pvboot.base.arrays import Array
 from pvboot.data import reading
-from pvboot.data.reading.source import read_bytes, read_text
+from pvboot.data.reading.source import GZIP, read_bytes, read_text
+from pvboot.data.reading.workbook import WORKBOOKS, read_sheet
 from pvboot.data.table import Kind, Table
 from pvboot.errors import InputError
 
@@ -28,7 +30,7 @@ Objects: TypeAlias = Literal["rows", "columns"]
 
 PEEK_BYTES = 1 << 18
 PEEK_ROWS = 100
-GZIP = b"\x1f\x8b"
+WORKBOOK_SUFFIXES = {"xlsx", "xlsm", "xls", "ods"}
 
 
 def usual_delimiter(text: str) -> str:
@@ -42,7 +44,7 @@ def usual_delimiter(text: str) -> str:
 
 @dataclass(frozen=True)
 class Source:
-    """A file, with what the user said about it. Gzip is unpacked throughout."""
+    """A file, with what the user said about it. Gzip is unpacked, and a workbook's text is its sheet's."""
 
     path: Path
     encoding: str | None = None
@@ -79,6 +81,17 @@ class Source:
         except (OSError, EOFError, zlib.error):
             return b""  # reading the file in earnest will say what is wrong with it
 
+    @cached_property
+    def _sheet(self) -> tuple[str, list[str]] | None:
+        """A workbook's sheet as tab-separated text, with notes on its choice; None for any other file."""
+        if not (self.head.startswith(WORKBOOKS) and WORKBOOK_SUFFIXES.intersection(self.path.name.lower().split("."))):
+            return None
+        try:
+            rows, notes = read_sheet(self.data(), self.path, self.sheet)
+        except InputError:
+            return None  # reading the file in earnest will say what is wrong with it
+        return "".join("\t".join(row) + "\n" for row in rows), notes
+
     def _roughly_decoded(self, part: bytes) -> str:
         """A format's keywords are ASCII, so other characters need not come out right."""
         marked = EncodingDetector.strip_byte_order_mark(self.head)[1]
@@ -87,12 +100,12 @@ class Source:
     @cached_property
     def opening(self) -> str:
         """`head` as text, good enough to recognise a format by."""
-        return self._roughly_decoded(self.head)
+        return self._sheet[0][:PEEK_BYTES] if self._sheet else self._roughly_decoded(self.head)
 
     @cached_property
     def ending(self) -> str:
         """`tail` as text, good enough to recognise a format by."""
-        return self._roughly_decoded(self.tail)
+        return self._sheet[0][-PEEK_BYTES:] if self._sheet else self._roughly_decoded(self.tail)
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -109,7 +122,12 @@ class Source:
 
     def text(self) -> str:
         """Returns the whole content as text, with `\\n` line ends."""
-        return read_text(self.path, self.encoding)
+        if not self._sheet:
+            return read_text(self.path, self.encoding)
+        text, notes = self._sheet
+        for note in notes:
+            logging.getLogger("pvboot").info("%s: %s", self.path, note)
+        return text
 
     def plain_table(self, objects: Objects) -> Table:
         """Returns the file as the general reader reads it: a header, then a name and numbers on each line."""

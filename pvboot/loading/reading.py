@@ -14,7 +14,7 @@ from pvboot.loading.registry import Offer, installed
 
 PLAIN = "table"
 """The format that stands for the general reader."""
-PLAIN_OPTIONS = ("metadata_columns", "sheet", "names", "header")
+PLAIN_OPTIONS = ("metadata_columns", "names", "header")
 
 
 def read_table(

@@ -1,8 +1,10 @@
 """The built-in readers. Expected values are those written into the files, or in fixtures/field/README.md."""
 
+import csv
 import gzip
 import json
 import os
+import re
 import sys
 import threading
 
@@ -70,6 +72,18 @@ def cells(table):
 @pytest.mark.parametrize("name", FILES)
 def test_needs_no_flags(read, name, saved):
     table = read(SAVED[saved]((FIELD / name).read_text()))
+    assert (format_of(table), table.kind, table.labels, table.dense[0].tolist()) == FILES[name]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_saved_as_a_workbook(tmp_path, name):
+    from openpyxl import Workbook
+
+    workbook = Workbook()
+    for row in csv.reader((FIELD / name).read_text().splitlines(), delimiter="\t"):
+        workbook.active.append([float(cell) if re.fullmatch(r"-?[\d.]+", cell) else cell for cell in row])
+    workbook.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx")
     assert (format_of(table), table.kind, table.labels, table.dense[0].tolist()) == FILES[name]
 
 

@@ -73,9 +73,6 @@ class Lines:
 
     def _numbers(self, cells: list[str], data: Sequence[int], number: int) -> list[float]:
         has_decimal_comma = self.source.decimal == ","
-        if not has_decimal_comma:
-            with suppress(ValueError):  # most lines hold nothing but numbers
-                return list(map(float, map(cells.__getitem__, data)))
         values = []
         for column in data:
             cell = cells[column]
