@@ -170,7 +170,7 @@ def test_earlier_output_is_not_counted(write, tmp_path):
 
 @pytest.fixture
 def texts(write):
-    return [write("1984.txt", "a a a b b c NA"), write("007.txt", "a b b total e"), write("x.txt", "a c c 12")]
+    return [write("1984.txt", "a a a b b c NA"), write("007.txt", "a b b total e"), write("-x.txt", "a c c 12")]
 
 
 @pytest.mark.parametrize("name", ["t.tsv", "t.tsv.gz", "t.npz"])

@@ -14,9 +14,11 @@ from pvboot.base.archive import read_archive, write_archive
 from pvboot.base.files import PathLike, resolved
 from pvboot.data.metadata import METADATA_PREFIX
 from pvboot.data.table import Table
+from pvboot.data.writing import ESCAPED_CORNER
 
 KIND, VERSION = "table", 1
 _ARCHIVE_MARK = f'"format": "pvboot {KIND}"'.encode()
+_CORNERS = b"\t", f"{ESCAPED_CORNER}\t".encode()
 _HEADER_MARK = "".join(f"\t{METADATA_PREFIX}{name}" for name in ("chunk", "start", "end")).encode()
 
 
@@ -41,10 +43,11 @@ def counted_form(path: Path) -> Literal["text", "sparse"] | None:
         return None
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else open(path, "rb") as file:
-            first = file.read(1)
-            if first == b"\t":
+            head = file.read(256)
+            if head.startswith(_CORNERS):
+                file.seek(0)
                 return "text" if _HEADER_MARK in file.readline() else None
-            return "sparse" if first == b"P" and _ARCHIVE_MARK in file.read(256) else None
+            return "sparse" if head.startswith(b"PK") and _ARCHIVE_MARK in head else None
     except (OSError, EOFError, zlib.error):  # reading it in earnest will say what is wrong
         return None
 
