@@ -1,16 +1,22 @@
-"""The plain numbers that make up most of a large file, read by NumPy's parser and never held as text."""
+"""The plain numbers that make up most of a large file, parsed by NumPy or pandas and never held as text."""
 
+import csv
+import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
 from pvboot.base.arrays import Array
 from pvboot.data.reading.numbers import MISSING, is_number
 
-BLOCK_CELLS = 1 << 14
+BLOCK_CELLS = 1 << 16
 # Only a mark with exactly three digits after it, and one to three before it, could be grouping thousands.
 _SURELY_DECIMAL = re.compile(r"[.,](?:(?![0-9]{3}(?![0-9]))|(?<=[^0-9]0.)|(?<=[0-9]{4}.))")
+# Before 3.1, pandas's fast parser can miss a number's last bit.
+_EXACTLY = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}
 
 
 def numeric_run(cells: list[str]) -> slice:
@@ -30,30 +36,39 @@ def blocks(rows: Array, width: int) -> Iterator[Array]:
     return (rows[at : at + step] for at in range(0, len(rows), step))
 
 
-def parse(cells: str, delimiter: str) -> tuple[Array, str] | None:
-    """Returns the numbers and their decimal mark, "" if they have none; or None if a cell needs a closer look.
+def cut(lines: list[str], delimiter: str, run: slice, width: int) -> tuple[str, list[str]]:
+    """Returns the lines' cells inside the run as one text, and their other cells, line after line."""
+    n_before, n_after = run.start, width - run.stop
+    before = np.array([cell for line in lines for cell in line.split(delimiter, n_before)], object)
+    before = before.reshape(len(lines), -1)
+    after = before[:, -1:]
+    if n_after:
+        after = np.array([cell for line in after.flat for cell in line.rsplit(delimiter, n_after)], object)
+        after = after.reshape(len(lines), -1)
+    return delimiter.join(after[:, 0].tolist()), np.hstack([before[:, :-1], after[:, 1:]]).ravel().tolist()
 
-    An empty cell gives a NaN with its sign set, and NA one without.
+
+def parse(cells: str, delimiter: str) -> tuple[Array, str, str] | None:
+    """Returns the numbers, one that is written as they are, and "NA" or "" as the missing ones are.
+
+    Returns None if some cell needs a closer look.
     """
     mark = "".join(mark for mark in ".," if mark != delimiter and mark in cells)
-    if len(mark) > 1 or not cells or (mark and not _SURELY_DECIMAL.search(cells.replace(delimiter, " ", 1000)[:2000])):
+    if len(mark) > 1 or "\0" in cells or (mark and not _SURELY_DECIMAL.search(cells[:2000].replace(delimiter, " "))):
         return None
-    if mark == ",":
-        cells = cells.replace(",", ".")
-    if "N" in cells:
-        cells = cells.replace("NA", "nan")
-    whole = not any(sign in cells for sign in ".eEnN")
-    numbers = _load(cells, delimiter, int if whole else float)
-    if numbers is None:
-        gap, filled = delimiter * 2, f"{delimiter}-nan{delimiter}"
-        padded = f"{delimiter}{cells}{delimiter}"
-        numbers = _load(padded.replace(gap, filled).replace(gap, filled)[1:-1], delimiter, float)
-    return None if numbers is None else (numbers, mark)
-
-
-def _load(cells: str, delimiter: str, kind: type) -> Array | None:
+    if cells and not any(sign in cells for sign in (mark or ".", *"eEnN")):
+        with suppress(ValueError):  # NumPy is the faster on whole numbers
+            numbers = np.loadtxt([cells], np.int64, comments=None, delimiter=delimiter, ndmin=1)
+            if numbers.min() > -(2**62) and numbers.max() < 2**62:  # older versions overflow in silence
+                return numbers, "0", ""
+    missing = next((word for word in ("NA", "NaN", "nan") if word[0] in cells and word in cells), "")
     try:
-        numbers: Array = np.loadtxt([cells], kind, comments=None, delimiter=delimiter, ndmin=1)
+        # As one long column, since pandas is slow on wide tables.
+        numbers = pd.read_csv(
+            io.BytesIO(f"{cells}{delimiter}".encode()), sep="\0", lineterminator=delimiter, names=["cell"], dtype=float,
+            decimal=mark or ".", quoting=csv.QUOTE_NONE, skip_blank_lines=False, keep_default_na=False,
+            na_values=[missing], low_memory=False, **_EXACTLY,
+        ).to_numpy()  # fmt: skip
     except ValueError:
         return None
-    return None if ((numbers > 2**62) | (numbers < -(2**62))).any() else numbers  # infinite, or too long for an int
+    return None if np.isinf(numbers).any() else (numbers, f"0{mark}5" if mark else "0", missing and "NA")

@@ -126,19 +126,14 @@ def read_grid(lines: Lines) -> Grid:
     is_done = np.zeros(len(lengths), bool)
     beside: list[str] = []
     for rows in bulk.blocks(body, width) if run.stop > run.start else ():
-        cut = [lines.texts[row].split(delimiter, run.start) for row in rows.tolist()]
-        inside = [cells.pop() for cells in cut]
-        if run.stop < width:
-            for at, cells in enumerate(cut):
-                inside[at], *after = inside[at].rsplit(delimiter, width - run.stop)
-                cells += after
-        found = bulk.parse(delimiter.join(inside), delimiter)
+        inside, outer = bulk.cut([lines.texts[row] for row in rows.tolist()], delimiter, run, width)
+        found = bulk.parse(inside, delimiter)
         if found:
-            numbers, mark = found[0].reshape(len(rows), -1), found[1]
-            parsed[rows, run], is_done[rows] = numbers, True
-            code, missing = STAND_INS.index(f"0{mark}5" if mark else "0"), np.isnan(numbers)
-            codes[rows, run] = np.where(missing, ~np.signbit(numbers), code) if missing.any() else code
-            beside += chain.from_iterable(cut)
+            numbers = found[0].reshape(len(rows), -1)
+            number_code, missing_code = map(STAND_INS.index, found[1:])
+            parsed[rows, run], is_done[rows], missing = numbers, True, np.isnan(numbers)
+            codes[rows, run] = np.where(missing, missing_code, number_code) if missing.any() else number_code
+            beside += outer
 
     # All other cells are held as text. Counts repeat, so each distinct text is judged once.
     n_beside, rest = len(beside), np.flatnonzero(~is_done)

@@ -9,7 +9,7 @@ from pvboot.base.arrays import Array
 
 BLANK, TEXT, ABSENT, NUMBER, ERROR = range(5)
 """What a cell is. ABSENT is a word for a missing value, and ERROR a spreadsheet's failed formula."""
-MISSING = frozenset({"na", "n/a", "#n/a", "nan", "-nan", "<na>", "null"})
+MISSING = frozenset({"na", "n/a", "#n/a", "nan", "<na>", "null"})
 _ERROR = re.compile(r"#(ref!|div/0!|value!|name\?|num!|null!|spill!|calc!|bezug!|wert!|zahl!)|err:\d{3}")
 _SPACES = " \u00a0\u202f\u2009'’"
 

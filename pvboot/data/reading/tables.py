@@ -15,7 +15,7 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import require_choice
 from pvboot.data.metadata import METADATA_PREFIX
-from pvboot.data.reading.grid import STAND_INS, Grid, read_grid, read_lines
+from pvboot.data.reading.grid import Grid, read_grid, read_lines
 from pvboot.data.reading.layout import Layout, find_layout
 from pvboot.data.reading.margins import find_margins
 from pvboot.data.reading.numbers import BLANK, ERROR, NUMBER, TEXT
@@ -26,8 +26,6 @@ from pvboot.errors import InputError, listing, warn
 
 _GROUPED = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
 SPARSE_FROM_CELLS = 1 << 24
-OBJECTS_IN_COLUMNS = ("#otu id", "terms", "term", "words", "word")
-FEATURE_COUNTS = ["Chr", "Start", "End", "Strand", "Length"]  # what featureCounts puts before the samples
 
 
 @dataclass(frozen=True)
@@ -121,8 +119,6 @@ def read_table(
     n_objects = len(layout.rows if objects == "rows" else layout.columns)
     other_way = "columns" if objects == "rows" else "rows"
     limits.require_within(f"objects in {path}", n_objects, limits.OBJECTS, f"Are they its {other_way} (--objects)?")
-    if objects == "rows" and layout.corner.lower() in OBJECTS_IN_COLUMNS:
-        warn(f"{path} looks like an export whose objects are its columns; if so, use --objects columns")
     if objects == "columns" and layout.headings[-1].startswith(METADATA_PREFIX):
         warn(f"{path} has metadata for its rows, so they seem to be the objects; if so, leave out --objects columns")
     if layout.name_column is None:
@@ -231,8 +227,6 @@ def _asked_for(block: _Block, given: Iterable[str] | int | None, objects: str) -
     if not (given is None or isinstance(given, Iterable)):
         raise InputError(f"metadata_columns must be names or a number of last columns, not {given!r}")
     wanted = {given} if isinstance(given, str) else set(map(str, () if given is None else given))
-    if block.column_names[: len(FEATURE_COUNTS)] == FEATURE_COUNTS:
-        wanted |= set(FEATURE_COUNTS)
     for marked, names in [(columns, block.column_names), (rows, block.row_names)][: 1 + (objects == "columns")]:
         if wanted or METADATA_PREFIX in "".join(names):
             marked |= [name in wanted or name.startswith(METADATA_PREFIX) for name in names]
@@ -271,7 +265,9 @@ def _require_whole_rows(block: _Block) -> None:
 
 def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
     """Which columns are data: the longest run of numeric ones, with those that were `asked` for left out."""
-    n_text, n_numbers = ((block.kinds == kind).sum(axis=0, dtype=np.int32) for kind in (TEXT, NUMBER))
+    n_text, n_numbers = np.zeros((2, block.kinds.shape[1]), np.int32)
+    if (block.kinds == TEXT).any():
+        n_text, n_numbers = ((block.kinds == kind).sum(axis=0, dtype=np.int32) for kind in (TEXT, NUMBER))
     wordy = (n_text > n_numbers) & ((n_text > 1) | (len(block.kinds) == 1))
     if strict and (mistyped := (n_text > 0) & ~wordy & ~asked).any():
         raise block.problem(
@@ -321,8 +317,10 @@ def _checked_decimal(block: _Block, decimal: str | None) -> str:
     grid = block.grid
     codes = grid.codes[block.places[0]][:, block.places[1]]
     present = np.zeros(len(grid.texts), bool)
-    present[codes[codes >= len(STAND_INS)]] = True
-    present[: len(STAND_INS)] = [code in codes for code in range(len(STAND_INS))]
+    lowest, highest = int(codes.min()), int(codes.max())
+    present[lowest] = True
+    if lowest < highest:
+        present[codes] = True
     present &= grid.text_kinds == NUMBER
     decimal = decimal or _decimal_mark(block, present)
     if (misfit := present & np.isnan(grid.readings[decimal])).any():
