@@ -183,6 +183,7 @@ def test_metadata_columns():
         ("a,b,c\n7,1,2\n3,3,4\n5,5,6\n", "first column must name the rows"),
         (",a,b\nx,1,2\ny,3,4\nx,5,6\n", "line 4, column 1: duplicate labels: 'x'; the first is also on line 2"),
         ("\ta\tb\nx\t1.234\t2\ny\t3\t4\n", "line 2, column 2: '1.234' .* decimal or a number of thousands"),
+        (workbook_of([["", "a", "b"], ["x", "1.234", 2]]), "decimal or a number of thousands"),
         (";a;b\nx;1,5;2,5\ny;3.5;4\n", "line 3, column 2: '3.5'"),
         (",a,k,b\nx,1,p,2\ny,3,q,4\n", "line 2, column 3: .*unclear which are data"),
         (",a,,b\nx,1,2,3\ny,3,4,5\n", "line 1, column 3: this column holds numbers but has no name"),
@@ -205,6 +206,7 @@ def test_a_broken_file_names_the_place_and_the_cause(tmp_path, content, message)
 
 
 def test_thousands_and_the_decimal_option(tmp_path):
+    assert read(tmp_path, workbook_of([["", "a", "b"], ["x", 1.234, 2]])).values[0, 0] == 1.234
     assert read(tmp_path, ',a,b\nx,"1,234",2\ny,3,4\n').values[0, 0] == 1234
     assert read(tmp_path, ";a;b\nx;1.234,5;2\ny;3;4\n").values[0, 0] == 1234.5
     assert [read(tmp_path, "\ta\tb\nx\t1.234\t2\n", decimal=mark).values[0, 0] for mark in ".,"] == [1.234, 1234]

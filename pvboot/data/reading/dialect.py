@@ -32,13 +32,15 @@ class Lines:
     """None for a workbook."""
     hidden: list[str]
     notes: list[str] = field(default_factory=list)
+    has_typed_decimals: bool = False
+    """Whether a workbook holds fractions as numbers, which leaves no doubt about the decimal mark."""
 
     @classmethod
-    def of_sheet(cls, path: PathLike, rows: list[list[str]], notes: list[str]) -> Self:
+    def of_sheet(cls, path: PathLike, rows: list[list[str]]) -> Self:
         """Returns a sheet's rows as tab-separated lines."""
         hidden: list[str] = []
         texts = ["\t".join(_hide(row, "\t", hidden)) for row in rows]
-        return cls(path, texts, np.arange(1, len(rows) + 1), None, hidden, notes)
+        return cls(path, texts, np.arange(1, len(rows) + 1), None, hidden)
 
     @property
     def separator(self) -> str:

@@ -98,7 +98,7 @@ def read_lines(
     """Returns the lines of a delimited text file, or of one sheet of a workbook, without the empty ones."""
     data = read_bytes(path)
     if data.startswith(WORKBOOKS):
-        lines = Lines.of_sheet(path, *read_sheet(data, path, sheet))
+        lines = read_sheet(data, path, sheet)
     else:
         text, used = decode_naming(data, path, encoding)
         lines = split_lines(path, text, delimiter)

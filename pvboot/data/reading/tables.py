@@ -339,8 +339,8 @@ def _decimal_mark(block: _Block, present: Array) -> str:
     unclear = present & np.isfinite(by_point) & np.isfinite(by_comma) & (by_point != by_comma)
     texts = [grid.texts[code] for code in np.flatnonzero(unclear)]
     mark, delimiter = "," if any("," in text for text in texts) else ".", grid.source.delimiter
-    # A workbook's own numbers always come with a point, and -1.234 is seldom a negative number of thousands.
-    if delimiter == "," or (mark == "." and (not texts or not delimiter or not all(map(_GROUPED.fullmatch, texts)))):
+    is_plain = mark == "." and not (texts and all(map(_GROUPED.fullmatch, texts)))  # -1.234 is seldom thousands
+    if is_plain or delimiter == "," or grid.source.has_typed_decimals:
         return "."
     if (unclear == present).all() or (mark, delimiter) == (",", ";"):
         return mark

@@ -5,14 +5,15 @@ import zipfile
 
 from pvboot.base import limits
 from pvboot.base.files import PathLike
+from pvboot.data.reading.dialect import Lines
 from pvboot.errors import InputError, listing
 
 ZIP = b"PK\x03\x04"
 WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 
 
-def read_sheet(data: bytes, path: PathLike, sheet: str | None) -> tuple[list[list[str]], list[str]]:
-    """Returns the cells of the named sheet, or of the largest that is not hidden, and a note if there was a choice."""
+def read_sheet(data: bytes, path: PathLike, sheet: str | None) -> Lines:
+    """Returns the named sheet, or the largest that is not hidden."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     def text_of(cell: object) -> str:
@@ -37,7 +38,8 @@ def read_sheet(data: bytes, path: PathLike, sheet: str | None) -> tuple[list[lis
         rows = sheets[name].to_python(skip_empty_area=False, preserve_errors=True)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is damaged, or is an archive but not a workbook ({error})") from error
-    notes = []
+    lines = Lines.of_sheet(path, [list(map(text_of, row)) for row in rows])
+    lines.has_typed_decimals = any(isinstance(cell, float) and cell % 1 for row in rows for cell in row)
     if sum(other.height > 0 for other in sheets.values()) > 1 or (sheet is None and shown != workbook.sheet_names):
-        notes.append(f"read the sheet {name!r}, the largest that is not hidden; choose another with --sheet")
-    return [list(map(text_of, row)) for row in rows], notes
+        lines.notes.append(f"read the sheet {name!r}, the largest that is not hidden; choose another with --sheet")
+    return lines
