@@ -14,7 +14,7 @@ from pvboot.data.reading import bulk
 from pvboot.data.reading.dialect import Lines, split_lines
 from pvboot.data.reading.numbers import NUMBER, as_number, kinds_of
 from pvboot.data.reading.source import decode_naming, read_bytes
-from pvboot.data.reading.workbook import WORKBOOKS, read_sheet
+from pvboot.data.reading.workbook import WORKBOOKS, sheet_lines
 from pvboot.errors import InputError, listing
 
 STAND_INS = ["", "NA", "0", "0.5", "0,5"]
@@ -98,7 +98,7 @@ def read_lines(
     """Returns the lines of a delimited text file, or of one sheet of a workbook, without the empty ones."""
     data = read_bytes(path)
     if data.startswith(WORKBOOKS):
-        lines = read_sheet(data, path, sheet)
+        lines = sheet_lines(data, path, sheet)
     else:
         text, used = decode_naming(data, path, encoding)
         lines = split_lines(path, text, delimiter)

@@ -12,7 +12,13 @@ ZIP = b"PK\x03\x04"
 WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 
 
-def read_sheet(data: bytes, path: PathLike, sheet: str | None) -> Lines:
+def read_sheet(data: bytes, path: PathLike, sheet: str | None) -> tuple[list[list[str]], list[str]]:
+    """Returns the cells of a sheet, and a note if there was a choice of sheets."""
+    lines = sheet_lines(data, path, sheet)
+    return [lines.cells(row) for row in range(len(lines.texts))], lines.notes
+
+
+def sheet_lines(data: bytes, path: PathLike, sheet: str | None) -> Lines:
     """Returns the named sheet, or the largest that is not hidden."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
