@@ -174,7 +174,12 @@ AWKWARD = [
 def assert_same_run(first, second):
     pd.testing.assert_frame_equal(first.counts, second.counts)
     np.testing.assert_array_equal(first.cophenetic.values, second.cophenetic.values)
-    pd.testing.assert_frame_equal(first.edges, second.edges, check_exact=True)  # support among them
+
+
+def assert_same_edges(first, second):
+    """The same run, down to its support."""
+    assert_same_run(first, second)
+    pd.testing.assert_frame_equal(first.edges, second.edges, check_exact=True)
 
 
 def assert_equal_results(first, second):

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import pvboot
-from helpers import COMMAND, MADE, assert_same_run, cli, stop_once_saved
+from helpers import COMMAND, MADE, assert_same_edges, cli, stop_once_saved
 from pvboot import InputError
 
 WORDS = MADE / "words.tsv"
@@ -37,14 +37,14 @@ def test_an_interrupted_unseeded_run_resumes_to_the_same_counts(words, tmp_path,
     unbroken = pvboot.bootstrap(
         words, distance=(whole := Fuse()), **options | {"checkpoint": None, "seed": resumed.seed}
     )
-    assert_same_run(resumed, unbroken)
+    assert_same_edges(resumed, unbroken)
     assert rest.made < whole.made - 200
 
 
 def test_a_larger_nboot_extends_a_finished_run(words, tmp_path):
     pvboot.bootstrap(words, nboot=37, seed=1, checkpoint=tmp_path / "saved", backend="serial")
     extended = pvboot.bootstrap(words, nboot=100, checkpoint=tmp_path / "saved", n_jobs=2)
-    assert_same_run(extended, pvboot.bootstrap(words, nboot=100, seed=1))
+    assert_same_edges(extended, pvboot.bootstrap(words, nboot=100, seed=1))
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_damage_never_gives_wrong_counts(words, tmp_path):
     for at in range(0, len(whole), 7):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x11]) + whole[at + 1 :])
         try:
-            assert_same_run(pvboot.bootstrap(words, checkpoint=path, **options), expected)
+            assert_same_edges(pvboot.bootstrap(words, checkpoint=path, **options), expected)
         except InputError:
             refused += 1
     assert refused > len(whole) / 7 / 2
@@ -91,7 +91,7 @@ def test_the_command_keeps_its_work_unasked(tmp_path, words, kill):
     nboot = int(np.load(saved)["done"].sum(axis=1).max()) + 10
     assert "Resuming" in cli(*run[:-2], "--nboot", nboot).stdout
     resumed = pvboot.load(tmp_path)
-    assert_same_run(resumed, pvboot.bootstrap(words, nboot=nboot, scales=[0.5, 1, 2], seed=resumed.seed))
+    assert_same_edges(resumed, pvboot.bootstrap(words, nboot=nboot, scales=[0.5, 1, 2], seed=resumed.seed))
     assert not saved.exists()
 
 

@@ -17,7 +17,7 @@ import pvboot
 from helpers import (
     MADE,
     assert_reproduces,
-    assert_same_run,
+    assert_same_edges,
     cli,
     golden,
     need,
@@ -63,7 +63,7 @@ def script(folder, body):
 def test_the_command_gives_the_serial_counts(mpi, tmp_path, result, ranks):
     flags = [] if ranks else ["--backend", "mpi", "--jobs", 2]
     done = mpi("-m", "pvboot", "run", WORDS, "-o", "out", "--nboot", 2000, "--seed", 1, *flags, ranks=ranks)
-    assert_same_run(pvboot.load(tmp_path / "out"), result)
+    assert_same_edges(pvboot.load(tmp_path / "out"), result)
     assert done.stdout.count("10 objects") == done.stdout.count("Wrote") == 1
 
 
@@ -73,7 +73,16 @@ def test_an_installed_plugin_and_shared_distances(mpi, tmp_path, words):
 pvboot.engine.mpi.MOST_DISTANCE_BYTES_SENT = 0
 pvboot.bootstrap(table, distance="aitchison", nboot=50, seed=1, backend="mpi", n_jobs=2).save("result")"""
     mpi(script(tmp_path, body))
-    assert_same_run(pvboot.load(tmp_path / "result"), pvboot.bootstrap(words, distance="aitchison", nboot=50, seed=1))
+    assert_same_edges(pvboot.load(tmp_path / "result"), pvboot.bootstrap(words, distance="aitchison", nboot=50, seed=1))
+
+
+@pytest.mark.parametrize("ranks", [0, 3])
+def test_every_stage_of_support_on_ranks(mpi, tmp_path, words, ranks):
+    body = """import pvboot.engine.mpi, pvboot.engine.scheduler
+pvboot.engine.mpi.MOST_DISTANCE_BYTES_SENT = pvboot.engine.scheduler.PROCESSES_PAY_SECONDS = 0
+pvboot.bootstrap(table, nboot=100, seed=1, backend="mpi", n_jobs=2).save("result")"""
+    mpi(script(tmp_path, body), ranks=ranks)
+    assert_same_edges(pvboot.load(tmp_path / "result"), pvboot.bootstrap(words, nboot=100, seed=1))
 
 
 def test_true_tree_on_mpi(mpi, tmp_path):
@@ -124,14 +133,14 @@ def test_a_lost_rank_leaves_a_checkpoint_to_resume(mpi, tmp_path, words):
     nboot = int(np.load(tmp_path / "saved")["done"].any(axis=0).nonzero()[0].max()) + 10
     assert "Resuming" in mpi(*run, nboot).stdout
     resumed = pvboot.load(tmp_path / "out")
-    assert_same_run(resumed, pvboot.bootstrap(words, nboot=nboot, scales=[0.5, 1, 2], seed=resumed.seed))
+    assert_same_edges(resumed, pvboot.bootstrap(words, nboot=nboot, scales=[0.5, 1, 2], seed=resumed.seed))
 
 
 def test_joblibs_dask_back_end(words, result):
     distributed = need_module("distributed")
     client = distributed.Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with client, distributed.get_task_stream() as stream, joblib.parallel_config(backend="dask"):
-        assert_same_run(pvboot.bootstrap(words, nboot=2000, seed=1, n_jobs=2), result)
+        assert_same_edges(pvboot.bootstrap(words, nboot=2000, seed=1, n_jobs=2), result)
     assert stream.data
 
 
@@ -144,8 +153,10 @@ def test_a_containers_limit_lowers_the_workers_or_refuses(tmp_path, monkeypatch)
     (tmp_path / "job/memory.max").write_text(str(psutil.Process().memory_info().rss + 400_000_000))
     with pytest.warns(pvboot.PvbootWarning, match=r"using \d of 64 workers"):
         pvboot.bootstrap(word_counts(2500, 20, 500), nboot=1, n_jobs=64)
-    with pytest.raises(pvboot.InputError, match=r"needs about 6\.\d\d GB of memory with one worker"):
-        pvboot.bootstrap(word_counts(28_000, 20, 500))
+    # 392 million pairs, at 16 bytes each, and 12 more for support.
+    for support, gigabytes in (False, 6), (True, 11):
+        with pytest.raises(pvboot.InputError, match=rf"needs about {gigabytes}\.\d\d GB of memory with one worker"):
+            pvboot.bootstrap(word_counts(28_000, 20, 500), support=support)
 
 
 def test_ulimit_is_respected(tmp_path):
@@ -160,4 +171,4 @@ def test_ulimit_is_respected(tmp_path):
         ok=False,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit),
     )
-    assert "needs about 13" in done.stderr
+    assert "needs about 22" in done.stderr  # 800 million pairs, at 28 bytes each

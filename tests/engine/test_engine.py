@@ -1,3 +1,4 @@
+import re
 import tracemalloc
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 import pvboot
-from helpers import assert_same_run, word_counts
+from helpers import assert_same_edges, word_counts
 from pvboot import PvbootWarning
 
 SETTINGS = {
@@ -26,20 +27,20 @@ def test_back_end_workers_and_batch_size_change_nothing(words, name):
     settings = SETTINGS[name] | {"nboot": 70, "seed": 3}
     serial = pvboot.bootstrap(words, backend="serial", **settings)
     for variation in [{"n_jobs": 2}, {"n_jobs": 3, "batch_size": 1}, {"n_jobs": 1, "batch_size": 19}]:
-        assert_same_run(serial, pvboot.bootstrap(words, **settings, **variation))
+        assert_same_edges(serial, pvboot.bootstrap(words, **settings, **variation))
 
 
 def test_an_unseeded_run_records_its_seed(words):
     first, second = (pvboot.bootstrap(words, nboot=200) for _ in range(2))
     assert not first.counts.equals(second.counts)
-    assert_same_run(first, pvboot.bootstrap(words, nboot=200, seed=first.seed))
+    assert_same_edges(first, pvboot.bootstrap(words, nboot=200, seed=first.seed))
 
 
 def test_every_kind_of_input_gives_the_same_counts(words):
     expected = pvboot.bootstrap(words, nboot=50, seed=1)
     frame = words.to_frame()
     for data in frame, frame.astype("Int64"), words.values.astype(int), sparse.coo_matrix(words.values):
-        assert_same_run(expected, pvboot.bootstrap(data, nboot=50, seed=1))
+        assert_same_edges(expected, pvboot.bootstrap(data, nboot=50, seed=1))
     assert pvboot.bootstrap(frame, nboot=1).labels == words.labels
 
 
@@ -49,14 +50,15 @@ def test_clades_as_a_mapping_equal_clades_as_a_sequence(words):
         pvboot.bootstrap(words, resample="intra-clade", clades=clades, nboot=50, seed=1)
         for clades in (by_label, pd.Series(by_label), [7, 7, 7, 7, 2, 2, 2, 9, 9, 9])
     ]
-    assert_same_run(runs[0], runs[1])
-    assert_same_run(runs[0], runs[2])
+    assert_same_edges(runs[0], runs[1])
+    assert_same_edges(runs[0], runs[2])
 
 
 def test_the_resampler_does_not_change_the_transform(words, expression):
     relative = words.values / words.totals[:, None]
+    counts = pvboot.Table(words.values, kind="counts")
     for resample in "intra-chunk", "row":
-        assert pvboot.bootstrap(words, resample=resample, nboot=1).linkage[0, 2] == pdist(relative).min()
+        assert pvboot.bootstrap(counts, resample=resample, nboot=1).linkage[0, 2] == pdist(relative).min()
     assert pvboot.bootstrap(words, transform="none", nboot=1).linkage[0, 2] == pdist(words.values).min()
     assert pvboot.bootstrap(expression, resample="row", nboot=1).settings["transform"] == "none"
 
@@ -93,6 +95,9 @@ def test_memory_grows_by_one_correlation_a_replicate():
     assert peaks[2] - peaks[1] < 10 * 100_000 * 8 * 1.25
 
 
-def test_the_bar_shows_the_time_left(words, capsys):
-    pvboot.bootstrap(words, nboot=10, progress=True)
+def test_the_bar_shows_the_time_left_and_ends_full(words, capsys):
+    pvboot.bootstrap(words, nboot=10, progress=True, support=False)
     assert "100/100 replicates, 00:00 left" in capsys.readouterr().err
+    pvboot.bootstrap(words, nboot=10, progress=True)
+    done, total = map(int, re.findall(r"(\d+)/(\d+) replicates", capsys.readouterr().err)[-1])
+    assert done == total > 100

@@ -12,8 +12,8 @@ from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_info
 
 import pvboot
-from helpers import assert_same_run
-from pvboot.engine import memory
+from helpers import assert_same_edges
+from pvboot.engine import memory, scheduler
 from pvboot_plugins import linkages
 from pvboot_plugins.distances import DISTANCES
 from pvboot_plugins.distances.metrics import Euclidean
@@ -129,7 +129,8 @@ def test_permute_keeps_to_the_batch_size(words):
     assert small.edges.equals(usual.edges)
 
 
-def test_support_is_the_same_in_processes_and_wherever_a_run_is_cut(words, tmp_path):
+def test_support_is_the_same_in_processes_and_wherever_a_run_is_cut(words, tmp_path, monkeypatch):
+    monkeypatch.setattr(scheduler, "PROCESSES_PAY_SECONDS", 0)  # or short stages would stay in this process
     made, fuse = 0, np.inf
 
     def euclidean(values):
@@ -141,10 +142,10 @@ def test_support_is_the_same_in_processes_and_wherever_a_run_is_cut(words, tmp_p
 
     options = {"distance": euclidean, "nboot": 30, "seed": 1, "scales": [0.5, 1, 2], "backend": "serial"}
     unbroken, total = pvboot.bootstrap(words, **options), made
-    assert_same_run(pvboot.bootstrap(words, **options | {"backend": "joblib", "n_jobs": 2}), unbroken)
+    assert_same_edges(pvboot.bootstrap(words, **options | {"backend": "joblib", "n_jobs": 2}), unbroken)
     for cut in range(50, total, 45):
         made, fuse = 0, cut
         with pytest.raises(KeyboardInterrupt):
             pvboot.bootstrap(words, checkpoint=tmp_path / str(cut), **options)
         fuse = np.inf
-        assert_same_run(pvboot.bootstrap(words, checkpoint=tmp_path / str(cut), **options), unbroken)
+        assert_same_edges(pvboot.bootstrap(words, checkpoint=tmp_path / str(cut), **options), unbroken)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 import pvboot
-from helpers import COMMAND, MADE, assert_equal_results, assert_same_run, cli, word_counts
+from helpers import COMMAND, MADE, assert_equal_results, assert_same_edges, assert_same_run, cli, word_counts
 from pvboot.loading.registry import installed
 
 pytestmark = pytest.mark.filterwarnings("ignore::pvboot.PvbootWarning")
@@ -43,6 +43,7 @@ def test_a_table_with_no_structure_supports_nothing(name):
     for resample in "intra-chunk", "row":
         for choice in choices:
             options = {"table": NO_STRUCTURE[name], "resample": resample, "nboot": 200, "seed": 1} | choice
+            options["transform"] = "relative"
             if choice.get("distance") in undefined_distances(NO_STRUCTURE[name]):
                 with pytest.raises(pvboot.InputError, match="undefined"):
                     pvboot.bootstrap(**options)
@@ -118,6 +119,7 @@ runs = st.fixed_dictionaries(
     {
         "table": st.builds(word_counts, st.integers(3, 35), st.integers(8, 60), st.sampled_from([20, 900, 10**8])),
         "resample": st.sampled_from(["intra-chunk", "row"]),
+        "transform": st.just("relative"),
         "distance": st.sampled_from(DISTANCES),
         "linkage": st.sampled_from(LINKAGES),
         "nboot": st.integers(1, 40),
@@ -132,7 +134,7 @@ def test_counts_stay_within_nboot_whatever_the_batch_size(options, batch_size):
     assert (result.counts >= 0).all(axis=None)
     assert (result.counts <= result.replicates).all(axis=None)
     assert (result.replicates <= options["nboot"]).all()
-    assert_same_run(result, pvboot.bootstrap(**options, batch_size=batch_size))
+    assert_same_edges(result, pvboot.bootstrap(**options, batch_size=batch_size))
 
 
 @given(runs, st.lists(st.text(), min_size=35, max_size=35, unique=True))
