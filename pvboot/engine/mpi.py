@@ -137,7 +137,10 @@ def on_mpi(job: Job, n_workers: int) -> Iterator[TaskMap]:
     if job.observed.distances.values.nbytes > MOST_DISTANCE_BYTES_SENT:
         job = _with_distances(job, np.empty(0))
     # main=False: workers need not run the user's script, as cloudpickle sends its functions by value.
-    executor = MPIPoolExecutor(n_workers, _receive, (cloudpickle.dumps(job),), main=False, path=sys.path, use_pkl5=True)
+    # pkl5 lifts older MPIs' limit of 2 GB a message, but launched ranks then hang when a second executor starts.
+    executor = MPIPoolExecutor(
+        n_workers, _receive, (cloudpickle.dumps(job),), main=False, path=sys.path, use_pkl5=not launched()
+    )
 
     def run_tasks(tasks: Iterable[Task]) -> Iterator[Tally]:
         tasks = iter(tasks)

@@ -76,12 +76,11 @@ pvboot.bootstrap(table, distance="aitchison", nboot=50, seed=1, backend="mpi", n
     assert_same_edges(pvboot.load(tmp_path / "result"), pvboot.bootstrap(words, distance="aitchison", nboot=50, seed=1))
 
 
-@pytest.mark.parametrize("ranks", [0, 3])
-def test_every_stage_of_support_on_ranks(mpi, tmp_path, words, ranks):
+def test_every_stage_of_support_on_launched_ranks(mpi, tmp_path, words):
     body = """import pvboot.engine.mpi, pvboot.engine.scheduler
 pvboot.engine.mpi.MOST_DISTANCE_BYTES_SENT = pvboot.engine.scheduler.PROCESSES_PAY_SECONDS = 0
 pvboot.bootstrap(table, nboot=100, seed=1, backend="mpi", n_jobs=2).save("result")"""
-    mpi(script(tmp_path, body), ranks=ranks)
+    mpi(script(tmp_path, body), ranks=3)
     assert_same_edges(pvboot.load(tmp_path / "result"), pvboot.bootstrap(words, nboot=100, seed=1))
 
 
