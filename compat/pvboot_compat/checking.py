@@ -27,7 +27,7 @@ from pvboot_compat.bridge import r_pvclust, require_pvclust
 from pvboot_compat.names import dotted, r_distance, r_linkage
 from pvboot_compat.pvclust_api import columns_as_objects
 from pvboot_compat.results import as_hclust, assemble, to_result
-from pvboot_compat.streams import mersenne_twister
+from pvboot_compat.streams import seeded
 
 TOLERANCE = 1e-8
 P = ParamSpec("P")
@@ -105,7 +105,7 @@ def check_against_pvclust(
         )
         runs = []
         for pipeline in call.pipeline("row", [seed]), call.native_pipeline(resample, abs(seed)):
-            run = running.run(pipeline, nboot, [mersenne_twister(seed)], "serial", Progress(False))
+            run = running.run(pipeline, nboot, [seeded(seed)], "serial", Progress(False))
             hclust = as_hclust(run.observed.linkage[:, :4], table.labels, call.linkage.name, call.distance.name)
             runs.append(to_result(assemble("pvclust", hclust, run.hits, call.scales, nboot)))
         theirs = r_pvclust(

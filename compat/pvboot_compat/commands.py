@@ -1,9 +1,10 @@
-"""`pvboot check` and `pvboot r-shim`."""
+"""`pvboot check`, `pvboot r-shim` and `pvboot r-package`."""
 
 import itertools
+import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,8 @@ from pvboot import hookimpl
 from pvboot.base.files import replacing, write_text
 from pvboot.cli import flags
 from pvboot.cli.folder import claim
-from pvboot.errors import file_problem
+from pvboot.errors import PvbootError, file_problem
+from pvboot_compat.r_code import package_files, r_string, single_file
 
 if TYPE_CHECKING:
     from pvboot.data.table import Table
@@ -66,12 +68,6 @@ def check(
     sys.exit(0 if outcome.agrees else 1)
 
 
-def r_string(text: str) -> str:
-    """Returns an R literal in plain ASCII."""
-    escaped = (c if c.isascii() and (c.isalnum() or c in "/._- :") else f"\\U{{{ord(c):x}}}" for c in text)
-    return f'"{"".join(escaped)}"'
-
-
 def _back_up(path: Path, unless: bytes) -> None:
     """Copy the file to the first free name, unless it is about to be written again or has a copy already."""
     content = path.read_bytes()
@@ -92,8 +88,7 @@ def _back_up(path: Path, unless: bytes) -> None:
 @flags.force
 def r_shim(folder: Path, force: bool) -> None:
     """Write a trueTree.r that hands the work to pvboot."""
-    template = files("pvboot_compat").joinpath("trueTree.r").read_text("ascii")
-    path, code = folder / "trueTree.r", template.replace('"@PYTHON@"', r_string(sys.executable))
+    path, code = folder / "trueTree.r", single_file()
     with claim(folder, [path.name], force):
         try:
             if path.exists():
@@ -104,7 +99,39 @@ def r_shim(folder: Path, force: bool) -> None:
     click.echo(f"Wrote {path}. In R: source({r_string(path.as_posix())})")
 
 
+@click.command("r-package")
+@click.argument("folder", metavar="DIR", type=flags.FILE)
+@flags.flag("--install", is_flag=True, help="Also install it, with R CMD INSTALL.")
+@flags.force
+def r_package(folder: Path, install: bool, force: bool) -> None:
+    """Write the R package pvboot, which runs pvclust and trueTree scripts."""
+    files, r = package_files(), shutil.which("R")
+    if install and not r:
+        raise PvbootError("R is not on the PATH, so --install cannot run it")
+    description = folder / "DESCRIPTION"
+    if description.is_file() and b"Package: pvboot" not in description.read_bytes().splitlines():
+        raise PvbootError(f"{folder} holds another R package; name an empty folder")
+    changed = [name for name, text in files.items() if not _holds(folder / name, text)]
+    with claim(folder, changed, force):
+        for name in changed:
+            try:
+                (folder / name).parent.mkdir(exist_ok=True)
+            except OSError as error:
+                raise file_problem("write", folder / name, error) from error
+            write_text(folder / name, files[name])
+    if not (install and r):
+        click.echo(f"Wrote the R package to {folder}. Install it with R CMD INSTALL, or add --install")
+    elif subprocess.run([r, "CMD", "INSTALL", folder.absolute()], check=False).returncode:
+        raise PvbootError(f"R could not install the package in {folder}; its reason is above")
+    else:
+        click.echo("Installed. In R: library(pvboot)")
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_bytes() == text.encode()
+
+
 @hookimpl
 def pvboot_commands() -> Mapping[str, click.Command]:
     """Returns this package's commands by name."""
-    return {"check": check, "r-shim": r_shim}
+    return {"check": check, "r-shim": r_shim, "r-package": r_package}

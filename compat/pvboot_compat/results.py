@@ -1,7 +1,7 @@
 """Results as R shapes them, and the way to and from pvboot's own."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from pvboot.stats.fit import PVCLUST_RULE, Fit, FitRule, fit_curves
 from pvboot.stats.reliability import doubts
 from pvboot.trees.tree import Tree
 
+if TYPE_CHECKING:
+    from pvboot_compat.streams import Stream
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -24,6 +27,8 @@ class Provenance:
     cophenetic: Cophenetic | None = None
     resample: str | None = None
     highlighted: list[str] | None = None
+    streams: "list[Stream] | None" = None
+    """R's generators as the run left them."""
 
 
 class RList(dict[str, Any]):

@@ -5,7 +5,7 @@ import numbers
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -117,6 +117,8 @@ TREES, TABLES = Keep("trees"), Keep("tables")
 class Run:
     observed: Observed
     totals: Totals
+    streams: list[Stream]
+    """As the run left them."""
 
     @property
     def hits(self) -> Array:
@@ -137,10 +139,10 @@ def run(
         job = Job(pipeline, Observed.of(pipeline), [COUNTS, COPHENETIC, *keep])
         progress.expect(nboot * len(pipeline.scales))
         if isinstance(pipeline, ExactPipeline):
-            totals = engine.follow(job, nboot, list(streams))
+            totals = engine.follow(job, nboot, cast(list[object], streams))
         else:
             totals = engine.fill(job, Totals(job, nboot))
-    done = Run(job.observed, totals)
+    done = Run(job.observed, totals, streams)
     if missed := totals.done.size - done.hits[-1].sum():
         warn(f"{missed:,} replicates had an undefined distance; as in R, they count against every clade")
     return done

@@ -1,29 +1,81 @@
 """R's uniform generators: the Mersenne Twister, and L'Ecuyer's MRG32k3a for parallel streams."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy import uint32, uintp
 
 from pvboot.base.arrays import Array
+from pvboot.base.options import require_choice
 from pvboot.compiled.jit import helper
 
 BLOCK = 624
 M1, M2 = 4294967087, 4294944443
 STEPS = (((0, 1, 0), (0, 0, 1), (-810728, 1403580, 0)), ((0, 1, 0), (0, 0, 1), (-1370589, 0, 527612)))
-STREAM_SPACING = 127  # streams begin 2^127 steps apart
+STREAM_SPACING = 2**127
+LEAST_UNIFORM = 0.5 / (2**32 - 1)
+TWISTER, LECUYER = "Mersenne-Twister", "L'Ecuyer-CMRG"
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """R's RNGkind(), as far as it matters here."""
+
+    rng_kind: str = TWISTER
+    sample_kind: str = "Rejection"
+    binom_kind: str = "Buggy BTPE"
+
+    def __post_init__(self) -> None:
+        require_choice("rng_kind", self.rng_kind, (TWISTER, LECUYER))
+        require_choice("sample_kind", self.sample_kind, ("Rejection", "Rounding"))
+        require_choice("binom_kind", self.binom_kind, ("Buggy BTPE", "BTPE"))
+
+
+USUAL = Kinds()
 
 
 class Stream(NamedTuple):
     """A generator's state, a block of its uniforms, and how many of those are used up."""
 
     words: Array
+    """The state at the end of the block. L'Ecuyer's six words are followed by those at its start."""
     uniforms: Array
     used: Array
+    rounds: bool
+    """Whether `sample` is that of R before 3.6."""
+    corrected: bool
+    """Whether `rbinom` is that of R from 4.7."""
 
 
-def _stream(words: list[int]) -> Stream:
-    return Stream(np.array(words, np.uint32), np.empty(BLOCK), np.array([BLOCK]))
+def _stream(words: Sequence[int], kinds: Kinds) -> Stream:
+    state = np.array(words if len(words) == BLOCK else [*words, *words], np.uint32)
+    return Stream(
+        state, np.empty(BLOCK), np.array([BLOCK]), kinds.sample_kind == "Rounding", kinds.binom_kind == "BTPE"
+    )
+
+
+def from_random_seed(numbers: Array, kinds: Kinds) -> Stream:
+    """Returns the stream that R's `.Random.seed[-1]` describes, in which NA stands for −2³¹."""
+    words = (np.nan_to_num(numbers, nan=-(2**31)).astype(np.int64) % 2**32).tolist()
+    if kinds.rng_kind == LECUYER:
+        return _stream(words, kinds)
+    stream, twister = _stream(words[1:], kinds), np.random.MT19937(0)
+    twister.state = {"bit_generator": "MT19937", "state": {"key": stream.words, "pos": 0}}
+    stream.uniforms[:] = np.maximum(twister.random_raw(BLOCK) * 2.0**-32, LEAST_UNIFORM)
+    stream.used[0] = min(words[0], BLOCK)
+    return stream
+
+
+def as_random_seed(stream: Stream) -> Array:
+    """Returns `.Random.seed[-1]` as R would have it after the same draws."""
+    used = int(stream.used[0])
+    if len(stream.words) == BLOCK:
+        words = [used, *stream.words.tolist()]
+    else:
+        words = (stream.words[:6] if used == BLOCK else _stepped(stream.words[6:].tolist(), used)).tolist()
+    return np.array(words, np.uint32).view(np.int32)
 
 
 def _scrambled(seed: int, count: int, below: int = 2**32) -> list[int]:
@@ -37,24 +89,30 @@ def _scrambled(seed: int, count: int, below: int = 2**32) -> list[int]:
     return words
 
 
-def mersenne_twister(seed: int) -> Stream:
-    """Returns the stream after `set.seed(seed)`. The first word would be the position, which R resets."""
-    return _stream(_scrambled(seed, BLOCK + 1)[1:])
+def seeded(seed: int, kinds: Kinds = USUAL) -> Stream:
+    """Returns the stream after `set.seed(seed)`."""
+    if kinds.rng_kind == LECUYER:
+        return _stream(_scrambled(seed, 6, M2), kinds)
+    return _stream(_scrambled(seed, BLOCK + 1)[1:], kinds)  # the first word would be the position, which R resets
 
 
-def lecuyer_streams(seed: int, count: int) -> list[Stream]:
-    """Returns the workers' streams after `clusterSetRNGStream(cluster, seed)` (L'Ecuyer and others, 2002)."""
-    jumps = []
-    for step, modulus in zip(STEPS, (M1, M2), strict=True):
-        matrix = np.array(step, object)
-        for _ in range(STREAM_SPACING):
+def _stepped(state: list[int], steps: int) -> Array:
+    """L'Ecuyer's state so many steps on, by repeated squaring."""
+    halves = []
+    for half, step, modulus in zip((state[:3], state[3:]), STEPS, (M1, M2), strict=True):
+        words, matrix = np.array(half, object), np.array(step, object)
+        for bit in reversed(f"{steps:b}"):
+            if bit == "1":
+                words = matrix @ words % modulus
             matrix = matrix @ matrix % modulus
-        jumps.append(matrix)
-    state, streams = np.array(_scrambled(seed, 6, M2), object), []
-    for _ in range(count):
-        streams.append(_stream(state.tolist()))
-        state = np.concatenate([jumps[0] @ state[:3] % M1, jumps[1] @ state[3:] % M2])
-    return streams
+        halves.append(words)
+    return np.concatenate(halves)
+
+
+def lecuyer_streams(seed: int, count: int, kinds: Kinds = USUAL) -> list[Stream]:
+    """Returns the workers' streams after `clusterSetRNGStream(cluster, seed)` (L'Ecuyer and others, 2002)."""
+    first = _scrambled(seed, 6, M2)
+    return [_stream(_stepped(first, number * STREAM_SPACING).tolist(), kinds) for number in range(count)]
 
 
 @helper
@@ -75,8 +133,10 @@ def _refill(words: Array, uniforms: Array) -> None:
             bits = uint32(words[k] ^ (words[k] >> 11))
             bits = uint32(bits ^ ((bits << 7) & 0x9D2C5680))
             bits = uint32(bits ^ ((bits << 15) & 0xEFC60000))
-            uniforms[k] = max(uint32(bits ^ (bits >> 18)) * 2.0**-32, 0.5 / (2**32 - 1))
+            uniforms[k] = max(uint32(bits ^ (bits >> 18)) * 2.0**-32, LEAST_UNIFORM)
         return
+    for k in range(6):
+        words[6 + k] = words[k]
     a, b, c = np.int64(words[0]), np.int64(words[1]), np.int64(words[2])
     d, e, f = np.int64(words[3]), np.int64(words[4]), np.int64(words[5])
     for k in range(BLOCK):

@@ -21,7 +21,7 @@ from pvboot.stats.spread import spread
 from pvboot_compat import running
 from pvboot_compat.names import dotted, make_names, r_distance, r_linkage
 from pvboot_compat.results import Distances, Provenance, RList, as_hclust, assemble, warn_of_doubts
-from pvboot_compat.streams import mersenne_twister
+from pvboot_compat.streams import USUAL, Kinds, seeded
 from pvboot_plugins.colorings import TRAILING_COLUMNS
 
 
@@ -138,8 +138,16 @@ def trueTree(
     metadata: bool = False,
     plotOut: bool = True,
     logFileName: PathLike | None = "",
+    *,
+    rng_kind: str = USUAL.rng_kind,
+    sample_kind: str = USUAL.sample_kind,
+    binom_kind: str = USUAL.binom_kind,
 ) -> RList:
-    """The original's list. With a `seed` that R accepts (one a worker), its `count` equals the original's."""
+    """The original's list. With a `seed` that R accepts (one a worker), its `count` equals the original's.
+
+    The three kinds are those of R's RNGkind().
+    """
+    kinds = Kinds(rng_kind, sample_kind, binom_kind)
     nboot, seeds = whole_number("nboot", nboot), running.as_seeds(seed)
     require_share("confidenceInterval", confidenceInterval)
     n_workers = whole_number("numCPUs", numCPUs) if runParallel else 1
@@ -167,7 +175,7 @@ def trueTree(
                 call = running.Call(table, distance, linkage, scales, relative=True, clades=clades)
                 pipeline = call.pipeline(resample, seeds)
             with log.timing("Bootstrap"):
-                streams = [mersenne_twister(one) for one in (seeds * n_workers)[:n_workers]]
+                streams = [seeded(one, kinds) for one in (seeds * n_workers)[:n_workers]]
                 keep = [what for what, asked in ((running.TREES, storehClust), (running.TABLES, storeChunks)) if asked]
                 run = running.run(pipeline, nboot, streams, backend, progress, keep)
         with log.timing("Cophenetic analysis"):
@@ -187,7 +195,7 @@ def trueTree(
         x.storeChunks = [list(map(frame, tables)) for tables in run.totals[running.TABLES]] if storeChunks else None
         if metadata:
             x.metaTable = table.metadata
-        x.provenance = Provenance(run.cophenetic, resample, highlighted)
+        x.provenance = Provenance(run.cophenetic, resample, highlighted, run.streams)
         warn_of_doubts(x)
         if plotOut:
             from pvboot_compat.pictures import plot_trueTree

@@ -21,6 +21,10 @@ def sample_indices(stream: Stream, n: int, picks: Array, weights: Array) -> None
         bits += 1
     for k in range(len(picks)):
         drawn = 0
+        while stream.rounds and drawn < picks.shape[1]:
+            u, used = next_uniform(stream, used)
+            picks[uintp(k), uintp(drawn)] = int(n * u)
+            drawn += 1
         while drawn < picks.shape[1]:
             index = 0
             for _ in range(bits // 16 + 1):
@@ -60,7 +64,7 @@ def _stirling(x: float) -> float:
 
 
 @helper
-def _under_density(count: int, v: float, n: int, p: float, mode: int) -> bool:
+def _under_density(count: int, v: float, n: int, p: float, mode: int, corrected: bool) -> bool:
     """BTPE's step 5: whether v lies below the probability of `count` relative to the mode's."""
     q = 1 - p
     gap, variance = abs(count - mode), n * p * q
@@ -70,7 +74,8 @@ def _under_density(count: int, v: float, n: int, p: float, mode: int) -> bool:
             step = odds * (n + 1) / i - odds
             ratio = ratio * step if count > mode else ratio / step
         return v <= ratio
-    slack = gap / variance * ((gap * (gap / 3 + 0.625) + 1 / 6) / variance + 0.5)
+    sixth = 1 / 6 if corrected else 0.1666666666666
+    slack = gap / variance * ((gap * (gap / 3 + 0.625) + sixth) / variance + 0.5)
     # R squares the gap in 32 bits, which wraps round for chunks of 10^9 tokens.
     normal, height = float(np.int32(-gap * gap)) / (2 * variance), math.log(v)
     if abs(height - normal) > slack:
@@ -78,6 +83,8 @@ def _under_density(count: int, v: float, n: int, p: float, mode: int) -> bool:
     x, f, z, w = count + 1.0, mode + 1.0, n + 1.0 - mode, n + 1.0 - count
     bound = (mode + 0.5) * math.log(f / x) + (n - mode + 0.5) * math.log(z / w)
     bound += (count - mode) * math.log(w * p / (x * q))
+    if corrected:
+        return height <= bound + _stirling(f) + _stirling(z) - _stirling(x) - _stirling(w)
     return height <= bound + _stirling(f) + _stirling(z) + _stirling(x) + _stirling(w)
 
 
@@ -109,7 +116,7 @@ def _by_btpe(stream: Stream, used: int, n: int, p: float) -> tuple[int, int]:
             count, v = int(left + math.log(v) / left_rate), v * (u - body) * left_rate
         else:
             count, v = int(right - math.log(v) / right_rate), v * (u - with_left) * right_rate
-        if 0 <= count <= n and (u > body or 0 < v <= 1) and _under_density(count, v, n, p, mode):
+        if 0 <= count <= n and (u > body or 0 < v <= 1) and _under_density(count, v, n, p, mode, stream.corrected):
             return count, used
 
 

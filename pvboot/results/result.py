@@ -77,14 +77,14 @@ class Result(Record):
     def to_newick(self, support: str | None = None) -> str:
         """The tree as Newick text. Each inner node has its support, or the column of `edges` that is named.
 
-        An unreliable edge gets no AU or SI.
+        Some readers take a blank for full support, so an unreliable AU or SI is written as 0. The root has 1.
         """
         support = support or self.verdict
         self.require_measured(support)
         require_choice("support", support, self.measures)
         shown = self.edges[support].notna() & (self.edges["reliable"] | (support not in ("au", "si")))
-        values = [f"{value:.4f}" if show else "" for value, show in zip(self.edges[support], shown, strict=True)]
-        return newick(self.tree, self.labels, values)
+        values = [*self.edges[support].where(shown, 0)[:-1], 1]
+        return newick(self.tree, self.labels, [f"{value:.4f}" for value in values])
 
     def plot(self, path: PathLike | None = None, **options: Unpack[DendrogramOptions]) -> "Axes":
         """Draw the dendrogram and return its Axes. `pvboot.plots.dendrogram.plot_dendrogram` explains the options."""

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from pvboot.trees.tree import Tree
 
-_PLAIN_LABEL = re.compile(r"[A-Za-z0-9.\-]+")  # an unquoted underscore would be read as a space
+# Some readers keep the quotes as part of the name, so only a label that the format cannot otherwise hold gets them.
+_PLAIN_LABEL = re.compile(r"[^\s()\[\]':;,]+")
 
 
 def newick_label(label: str) -> str:
@@ -25,6 +26,6 @@ def newick(tree: Tree, labels: Sequence[str], support: Sequence[str | None], *, 
             parts.append(newick_label(labels[item]) + lengths[item])
         else:
             (left, right), name = children[item - tree.n], support[item - tree.n]
-            close = ");" if item == tree.root else f"){name}{lengths[item]}"
+            close = f"){name};" if item == tree.root else f"){name}{lengths[item]}"
             pending += [right, ",", left] if name is None else [close, right, ",", left, "("]
     return "".join(parts)

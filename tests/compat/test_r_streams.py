@@ -6,7 +6,7 @@ from numba import njit
 
 from helpers import RECORDED, doubles
 from pvboot_compat.names import make_names
-from pvboot_compat.streams import lecuyer_streams, mersenne_twister, next_uniform
+from pvboot_compat.streams import lecuyer_streams, next_uniform, seeded
 from pvboot_compat.variates import conditional_chances, multinomials, sample_indices
 
 STREAMS = RECORDED["streams"]
@@ -31,21 +31,21 @@ def multinomial(stream, chances, tokens, size):
 
 @pytest.mark.parametrize("case", STREAMS["samples"], ids=lambda case: str(case["n"]))
 def test_sample(case):
-    stream = mersenne_twister(case["seed"])
+    stream = seeded(case["seed"])
     np.testing.assert_array_equal(sample(stream, case["n"], 150), case["values"])
     assert following(stream) == doubles(case["after"])
 
 
 @pytest.mark.parametrize("case", STREAMS["binomials"], ids=lambda case: f"{case['n']}-{case['p']}")
 def test_rbinom(case):
-    stream = mersenne_twister(case["seed"])
+    stream = seeded(case["seed"])
     np.testing.assert_array_equal(multinomial(stream, np.array([case["p"], 1]), case["n"], 400)[:, 0], case["values"])
     assert following(stream) == doubles(case["after"])
 
 
 @pytest.mark.parametrize("case", STREAMS["multinomials"])
 def test_rmultinom(case):
-    stream, weights = mersenne_twister(case["seed"]), np.array(case["weights"], float)
+    stream, weights = seeded(case["seed"]), np.array(case["weights"], float)
     chances = conditional_chances(weights[weights > 0] / weights.sum(), weights[-1] > 0)
     expected = np.reshape(case["values"], (40, -1))[:, weights > 0]
     np.testing.assert_array_equal(multinomial(stream, chances, weights.sum(), 40), expected)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from helpers import MADE, assert_reproduces, cli, doubles, golden, golden_runs, need_r, reference, rscript
-from pvboot_compat.commands import r_string
+from pvboot_compat.r_code import r_string
 
 
 @pytest.fixture(scope="module")
