@@ -28,6 +28,7 @@ class _File(click.Path):
 
 
 FILE = _File()
+USUAL_RESAMPLERS = f"{defaults.RESAMPLE}; {defaults.RESAMPLE_MEASUREMENTS} for measurements"
 SHARE = click.FloatRange(0, 1)
 
 
@@ -124,7 +125,7 @@ clustering = together(
     flag("--culling", type=float, metavar="PERCENT", help="Keep the features that this share of the objects has."),
 )
 resampling = together(
-    flag("--resample", default=defaults.RESAMPLE, help="See `pvboot plugins`."),
+    flag("--resample", help=f"See `pvboot plugins`.  [default: {USUAL_RESAMPLERS}]"),
     flag(
         "--clades",
         type=FILE,

@@ -71,7 +71,7 @@ def run(
     from pvboot.engine.checkpoint import Checkpoint
     from pvboot.loading.lifting import resolve_resampler
 
-    if resolve_resampler(options["resample"]).step.is_null:
+    if options["resample"] and resolve_resampler(options["resample"]).step.is_null:
         source = click.get_current_context().get_parameter_source
         if unused := [name for name in ("metadata", "clades", "alpha", "confidence", *NAMES) if source(name) == GIVEN]:
             raise InputError(f"a permutation test takes no --{unused[0].replace('_', '-')} here; see pvboot permute")

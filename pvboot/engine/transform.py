@@ -15,6 +15,7 @@ from pvboot.base.arrays import Array
 from pvboot.base.options import require_choice, whole_number
 from pvboot.batches import Batch, CellBatch, LazyBatch, Request
 from pvboot.contracts import Resampler, Sampler
+from pvboot.data.counting.vocabulary import REST
 from pvboot.data.pattern import Pattern
 from pvboot.data.table import Table
 from pvboot.errors import InputError
@@ -28,6 +29,8 @@ def _most_frequent(table: Table, mfw: int | None, culling: float | None) -> Arra
     if not (isinstance(culling, numbers.Real) and (culling == 0 or 1 <= float(culling) <= 100)):
         raise InputError(f"culling is a percentage of the objects, from 1 to 100, not {culling!r}")
     holders = np.bincount(table.csr.indices, minlength=table.shape[1])
+    if REST in table.features:  # it only keeps the objects' lengths
+        holders[table.features.index(REST)] = 0
     eligible = np.flatnonzero((holders > 0) & (100 * holders >= float(culling) * table.shape[0]))
     if not len(eligible):
         raise InputError(f"no feature occurs in {culling}% of the objects; lower culling")
@@ -48,7 +51,7 @@ class Transform:
         require_choice("transform", name, ("relative", "none"))
         if name == "relative" and table.first_negative:
             raise InputError(f"relative frequencies need values from 0 up, but {table.first_negative}")
-        keeps_all = mfw is None and not culling
+        keeps_all = mfw is None and not culling and REST not in table.features
         return cls(name == "relative", None if keeps_all else _most_frequent(table, mfw, culling))
 
     @property

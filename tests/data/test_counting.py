@@ -198,6 +198,15 @@ def test_a_vocabulary_cut_keeps_the_lengths(texts):
     assert "(all the rest)" not in count_text(texts, max_features=7).features
 
 
+@pytest.mark.parametrize(("resample", "mfw"), [("intra-chunk", None), ("intra-chunk", 2), ("row", None)])
+@pytest.mark.filterwarnings("ignore::pvboot.errors.PvbootWarning")
+def test_distances_after_a_cut_are_of_shares_of_the_true_lengths(texts, resample, mfw):
+    table = count_text(texts, max_features=2)
+    result = pvboot.bootstrap(table, mfw=mfw, resample=resample, linkage="single", nboot=5, seed=1, support=False)
+    shares = np.array([[3 / 7, 2 / 7], [1 / 5, 2 / 5], [1 / 4, 0]])
+    np.testing.assert_allclose(result.linkage[:, 2], np.linalg.norm(shares[0] - shares[1:], axis=1))
+
+
 def test_no_text_file_is_written_past_the_limit(texts, write, tmp_path, monkeypatch):
     monkeypatch.setattr(sys.modules["pvboot.cli.count"], "TEXT_CELLS", 6)
     with pytest.warns(PvbootWarning, match="2 commonest.*npz"):
