@@ -81,6 +81,7 @@ def workers_that_fit(
         raise InputError(
             f"this run needs about {(shared + each) / GB:.2f} GB of memory with one worker, and {room / GB:.2f} GB "
             "is available. Memory grows with the square of the number of objects, so use fewer or longer chunks"
+            + (". support=False (--no-support) needs less" if shared_bytes else "")
         )
     if fitting < n_workers:
         warn(f"using {fitting} of {n_workers} workers: each needs {each / GB:.2f} GB of {room / GB:.2f} GB")

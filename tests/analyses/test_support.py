@@ -241,3 +241,11 @@ def test_real_tables_keep_what_is_known_to_be_there():
     found = picked(pvboot.bootstrap(otus, distance="bray-curtis", **options))
     assert {"Even1", "Even2", "Even3"} in found
     assert {"F21Fcsw", "M11Fcsw", "M31Fcsw", "TS28", "TS29"} in found
+
+
+@pytest.mark.parametrize("linkage", ["average", "nj"])
+def test_a_single_feature_supports_nothing(linkage):
+    with pytest.warns(pvboot.PvbootWarning, match="three distinct scales"):
+        result = pvboot.bootstrap(np.array([[1.0], [2], [3], [14], [15], [16]]), linkage=linkage, nboot=200, **ROW)
+    assert result.pick() == []
+    assert "about 1 effective" in result.summary()

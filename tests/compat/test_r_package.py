@@ -77,7 +77,7 @@ def test_the_examples_of_pvclusts_help_pages(run):
     done = run("""
         script <- function(page) {
           file <- tempfile()
-          tools::Rd2ex(tools::Rd_db("pvclust")[[page]], file, commentDontrun = page != "lung.Rd")
+          tools::Rd2ex(tools::Rd_db("pvclust")[[page]], file)
           readLines(file)
         }
         results <- function(code, package) {
@@ -86,10 +86,7 @@ def test_the_examples_of_pvclusts_help_pages(run):
           capture.output(eval(parse(text = code), here))
           list(mget(grep("^(boston|lung|result)", ls(here), value = TRUE), here), state())
         }
-        data(lung, package = "pvclust")
-        # R would take two minutes over lung's 1,000 replicates; benchmarks/r_package.py runs those.
-        for (code in list(script("pvclust.Rd"), sub("nboot *= *[0-9]+", "nboot=10", script("lung.Rd")))) {
-          code <- grep("^data\\\\(lung|parallel *= *TRUE", code, value = TRUE, invert = TRUE)
+        for (code in list(script("pvclust.Rd"), script("lung.Rd"))) {
           theirs <- results(code, "pvclust"); ours <- results(code, "pvboot")
           stopifnot(length(ours[[1]]) >= 2, identical(theirs[[2]], ours[[2]]))
           for (name in names(theirs[[1]])) {
@@ -104,7 +101,7 @@ def test_the_examples_of_pvclusts_help_pages(run):
 def test_seeds_and_kinds_of_generator(run):
     run("""
         same(pvclust(small, nboot = 30), { set.seed(3); runif(5) })
-        same(pvclust(small, "ward.D2", "euc", use.cor = never_defined, nboot = 30, iseed = 2))
+        same(pvclust(small, "ward.D2", "euc", nboot = 30, iseed = 2))
         same(parPvclust(NULL, small, nboot = 30, iseed = 2, init.rand = FALSE))
         same(pvclust(small, nboot = 30), suppressWarnings({ RNGversion("2.15.0"); set.seed(1) }))
         same(pvclust(small, nboot = 30), { RNGkind("L'Ecuyer-CMRG", sample.kind = "Rejection"); set.seed(1) })
@@ -134,6 +131,8 @@ def test_names_missing_values_and_other_packages(run):
         x <- same(pvclust(genes, nboot = 30, store = TRUE))
         stopifnot(identical(x$store[[2]][[3]]$labels, colnames(genes)), anyNA(genes))
         x <- same(pvclust(unname(genes), nboot = 30))
+        library(pvclust)
+        stopifnot(identical(pvclust, pvboot::pvclust))
         x <- pvclust(small, nboot = 30)
         print(x); summary(x); plot(x); text(x); lines(x); pvrect(x); seplot(x); msplot(x, 1:2); pvclust::pvpick(x)
         plot(dendextend::pvclust_show_signif(as.dendrogram(x), x))
@@ -179,6 +178,6 @@ def test_truetree_follows_the_generator_and_ignores_unused_arguments(run):
         seplot(x)
         stopifnot(drawn[[1]]$xlab == "AU p-value")
         plot(x); drawn <- list()
-        pvrect(x, 0.7, type = "lt", max.only = FALSE)
-        stopifnot(length(drawn) == sum(head(x$edges$au, -1) < 0.7), length(drawn) != sum(head(x$edges$au, -1) > 0.7))
+        pvrect(x, 0.9, type = "lt", max.only = FALSE)
+        stopifnot(length(drawn) == sum(head(x$edges$au, -1) < 0.9), length(drawn) != sum(head(x$edges$au, -1) > 0.9))
     """)

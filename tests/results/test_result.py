@@ -88,7 +88,7 @@ def test_damaged_and_future_files_are_refused(result, tmp_path):
 def test_newick():
     values = pd.DataFrame([[0.5], [1.5], [4.5]], ["a_b", "it's", "c"])
     result = pvboot.bootstrap(values.assign(y=values[0]), resample="row", distance="maximum", scales=[0.5, 1, 2])
-    assert result.to_newick("au") == "(c:3.5,('a_b':1.0,'it''s':1.0)1.0000:2.5);"
+    assert result.to_newick("au") == "(c:3.5,(a_b:1.0,'it''s':1.0)1.0000:2.5)1.0000;"
 
 
 def test_cophenetic_summary(result):

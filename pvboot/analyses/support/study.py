@@ -202,7 +202,7 @@ class SupportStudy:
         about_tree, in_all = rows.sum(axis=0) / max(len(rows), 1)
         whole = len(mean) * mean.mean(dtype=float) ** 2
         if not about_tree > NO_NOISE * whole:
-            return 1.0, 2 / NO_NOISE
+            return 1.0, 1.0  # resampling changes nothing, as with a single feature
         # A sum of n equal, independent squares has a variance of 2/n times its squared mean.
         return float(evened.squares / about_tree), float(2 * whole / in_all)
 

@@ -1,9 +1,8 @@
 # pvclust's namespace has the methods that print and plot its results.
 .onLoad <- function(libname, pkgname) requireNamespace("pvclust", quietly = TRUE)
 
+# With pvclust attached just behind this package, data(lung) works, and a later library(pvclust) hides nothing.
 .onAttach <- function(libname, pkgname) {
-  setHook(packageEvent("pvclust", "attach"), function(...) {
-    if ("package:pvboot" %in% search())
-      packageStartupMessage("pvclust now hides pvboot's faster functions. Put library(pvboot) after library(pvclust).")
-  })
+  if (!"package:pvclust" %in% search() && requireNamespace("pvclust", quietly = TRUE))
+    attachNamespace("pvclust", pos = match("package:pvboot", search()) + 1)
 }
