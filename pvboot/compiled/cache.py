@@ -22,6 +22,7 @@ from numba.core.base import BaseContext
 from numba.core.caching import FunctionCache
 from numba.core.codegen import Codegen
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 from pvboot.base.files import replacing
 from pvboot.compiled.sources import fingerprint
@@ -47,7 +48,8 @@ class KernelCache(FunctionCache):
 
     def load_overload(self, sig: tuple[types.Type, ...], target_context: BaseContext) -> CompileResult | None:
         """Returns the stored code, or None if it is absent, out of date or damaged."""
-        target_context.refresh()
+        # Stored code needs only numba's run time. Loading all that compiling needs would take a sixth of a short run.
+        rtsys.initialize(target_context)
         entry = self._entry(sig, target_context.codegen())
         if entry is None:
             return None

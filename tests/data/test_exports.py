@@ -3,11 +3,11 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 from Bio import Phylo
 
 from helpers import AWKWARD, made_up_result, need_module, need_r, random_tree, rscript
 from pvboot.data.writing import write_frame
-import pytest
 
 
 def test_biopython_reads_the_newick():

@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from Bio import Phylo
-from Bio.Phylo.NewickIO import NewickError
 
 from pvboot import InputError
 
@@ -22,6 +20,9 @@ class Branches:
 
 def read_branches(path: str, features: list[str]) -> Branches:
     """The tree in the file, without the tips that are not features, and with unforked stretches joined."""
+    from Bio import Phylo
+    from Bio.Phylo.NewickIO import NewickError
+
     try:
         nodes, parents = [Phylo.read(path, "newick").root], [-1]
     except (OSError, ValueError, NewickError) as error:
