@@ -195,7 +195,7 @@ def test_metadata_columns():
         ("a,b\n,1\n,2\n", "line 2"),
         ("\n \n", "is empty"),
         (b"\x89PNG\0\0\1", "not text"),
-        (gzip.compress(RAW.encode())[:-20], "damaged or unfinished gzip"),
+        (gzip.compress(RAW.encode(), mtime=0)[:-20], "damaged or unfinished gzip"),
         (SAVED["xlsx"][:900], "damaged"),
     ],
     ids=lambda value: ascii(value)[:20],
