@@ -1,18 +1,16 @@
-"""The plain numbers that make up most of a large file, parsed by NumPy or pandas and never held as text."""
+"""The plain numbers that make up most of a large file, parsed by pandas and never held as separate texts."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from pvboot.base.arrays import Array
-from pvboot.data.reading.numbers import MISSING, is_number
+from pvboot.data.reading.numbers import ABSENT, BLANK, COMMA, ERROR, NUMBER, POINT, TEXT, read_cells
 
-BLOCK_CELLS = 1 << 16
+BLOCK_CELLS = 1 << 18
 # Only a mark with exactly three digits after it, and one to three before it, could be grouping thousands.
 _SURELY_DECIMAL = re.compile(r"[.,](?:(?![0-9]{3}(?![0-9]))|(?<=[^0-9]0.)|(?<=[0-9]{4}.))")
 # Before 3.1, pandas's fast parser can miss a number's last bit.
@@ -21,54 +19,43 @@ _EXACTLY = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(
 
 def numeric_run(cells: list[str]) -> slice:
     """Returns the longest run of numbers and missing values after the first cell, which may be a name."""
-    words = {cell for cell in set(cells) if cell and cell.lower() not in MISSING and not is_number(cell)}
-    end = len(cells)
-    while end > 1 and not cells[end - 1]:
-        end -= 1
-    breaks = [0, *(at for at, cell in enumerate(cells[:end]) if at and cell in words), end]
+    kinds = np.trim_zeros(read_cells(cells)[0], "b")[1:]
+    breaks = np.r_[0, np.flatnonzero((kinds == TEXT) | (kinds == ERROR)) + 1, len(kinds) + 1].tolist()
     longest = int(np.diff(breaks).argmax())
     return slice(breaks[longest] + 1, breaks[longest + 1])
 
 
-def blocks(rows: Array, width: int) -> Iterator[Array]:
-    """Yields the rows a few at a time, so that one odd cell sends only its neighbours the slow way."""
-    step = max(1, BLOCK_CELLS // width)
-    return (rows[at : at + step] for at in range(0, len(rows), step))
+def cut(lines: list[str], delimiter: str, n_before: int, n_after: int) -> tuple[str, list[str]]:
+    """Returns the lines' inner cells as one text, and their first and last cells, line after line."""
+    inner, outer = [], []
+    for line in lines:
+        outer += line.split(delimiter, n_before)
+        middle = outer.pop()
+        if n_after:
+            middle, *last = middle.rsplit(delimiter, n_after)
+            outer += last
+        inner.append(middle)
+    return delimiter.join([*inner, ""]), outer
 
 
-def cut(lines: list[str], delimiter: str, run: slice, width: int) -> tuple[str, list[str]]:
-    """Returns the lines' cells inside the run as one text, and their other cells, line after line."""
-    n_before, n_after = run.start, width - run.stop
-    before = np.array([cell for line in lines for cell in line.split(delimiter, n_before)], object)
-    before = before.reshape(len(lines), -1)
-    after = before[:, -1:]
-    if n_after:
-        after = np.array([cell for line in after.flat for cell in line.rsplit(delimiter, n_after)], object)
-        after = after.reshape(len(lines), -1)
-    return delimiter.join(after[:, 0].tolist()), np.hstack([before[:, :-1], after[:, 1:]]).ravel().tolist()
-
-
-def parse(cells: str, delimiter: str) -> tuple[Array, str, str] | None:
-    """Returns the numbers, one that is written as they are, and "NA" or "" as the missing ones are.
-
-    Returns None if some cell needs a closer look.
-    """
+def parse(cells: str, delimiter: str) -> tuple[Array | int, Array] | None:
+    """Returns the kinds and values of cells that each end in the delimiter; None if one needs a closer look."""
     mark = "".join(mark for mark in ".," if mark != delimiter and mark in cells)
     if len(mark) > 1 or "\0" in cells or (mark and not _SURELY_DECIMAL.search(cells[:2000].replace(delimiter, " "))):
         return None
-    if cells and not any(sign in cells for sign in (mark or ".", *"eEnN")):
-        with suppress(ValueError):  # NumPy is the faster on whole numbers
-            numbers = np.loadtxt([cells], np.int64, comments=None, delimiter=delimiter, ndmin=1)
-            if numbers.min() > -(2**62) and numbers.max() < 2**62:  # older versions overflow in silence
-                return numbers, "0", ""
     missing = next((word for word in ("NA", "NaN", "nan") if word[0] in cells and word in cells), "")
     try:
-        # As one long column, since pandas is slow on wide tables.
-        numbers = pd.read_csv(
-            io.BytesIO(f"{cells}{delimiter}".encode()), sep="\0", lineterminator=delimiter, names=["cell"], dtype=float,
-            decimal=mark or ".", quoting=csv.QUOTE_NONE, skip_blank_lines=False, keep_default_na=False,
-            na_values=[missing], low_memory=False, **_EXACTLY,
+        # One long column is faster than a table, above all a wide one.
+        values = pd.read_csv(
+            io.BytesIO(cells.encode()), sep="\0", lineterminator=delimiter, names=["cell"], decimal=mark or ".",
+            quoting=csv.QUOTE_NONE, skip_blank_lines=False, keep_default_na=False, na_values=[missing],
+            low_memory=False, **_EXACTLY,
         ).to_numpy()  # fmt: skip
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
-    return None if np.isinf(numbers).any() else (numbers, f"0{mark}5" if mark else "0", missing and "NA")
+    kind = {"": NUMBER, ".": POINT, ",": COMMA}[mark]
+    if values.dtype == np.int64 or (values.dtype == float and np.isfinite(values).all()):
+        return kind, values
+    if values.dtype != float or np.isinf(values).any():
+        return None
+    return np.where(np.isnan(values), ABSENT if missing else BLANK, kind), values

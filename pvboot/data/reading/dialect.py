@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
 from typing import Self
 
 import numpy as np
@@ -56,13 +56,11 @@ class Lines:
         """Returns the cells of a line."""
         return self.restored(self.texts[row].split(self.separator))
 
-    def cell(self, row: int, column: int) -> str:
-        """Returns one cell of a line."""
-        return self.restored([self.texts[row].split(self.separator, column + 1)[column]])[0]
-
-    def drop(self, rows: list[int]) -> None:
-        """Remove these lines."""
-        self.texts, self.numbers = np.delete(np.array(self.texts, object), rows).tolist(), np.delete(self.numbers, rows)
+    def keep(self, kept: list[bool]) -> None:
+        """Remove the other lines."""
+        self.texts, self.numbers = list(compress(self.texts, kept)), self.numbers[kept]
+        if not self.texts:
+            raise InputError(f"{self.path} is empty")
 
     def problem(self, row: int, column: int | None, cause: str) -> InputError:
         """Returns the error to raise, which names the file, the line and the column."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pvboot.base.arrays import Array
-from pvboot.data.reading.grid import Grid
+from pvboot.data.reading.grid import MOST_TITLES, Grid, as_slice
 from pvboot.data.reading.numbers import ABSENT, BLANK, NUMBER, TEXT
 from pvboot.data.writing import ESCAPED_CORNER
 from pvboot.errors import InputError, listing
@@ -17,7 +17,6 @@ _CORNER = re.compile(
 )
 _AXIS = re.compile(r"(time|wavelength|wavenumber|m/?z|ppm)\b.*", re.I)
 _PROSE = re.compile(r"\W+|#.*|.*: .*|\S+( +\S+){3,}", re.S)
-MOST_TITLES = 50
 
 
 @dataclass
@@ -66,7 +65,7 @@ def find_layout(grid: Grid, names: str | int | bool | None, has_header: bool | N
         raise grid.problem(header, None, "this is the only line of the table; it needs a header and rows of numbers")
 
     if len(above := used[used < header]):
-        grid.notes.append(f"skipped line {listing(grid.source.numbers[above], quote=False)}, above the header")
+        grid.notes.append(f"skipped line {listing(grid.numbers[above], quote=False)}, above the header")
     if has_header is False:
         end, headings = int(ends[rows].max()), [""] * filled.shape[1]
     else:
@@ -77,7 +76,7 @@ def find_layout(grid: Grid, names: str | int | bool | None, has_header: bool | N
         row = overlong[0]
         cause = f"{grid.text(row, ends[row] - 1)!r} lies beyond the header's last column; is a separator doubled?"
         raise grid.problem(row, ends[row] - 1, cause)
-    in_use = filled[rows].any(axis=0)
+    in_use = filled[as_slice(rows)].any(axis=0)
     columns = [at for at, used in enumerate(in_use[:end].tolist()) if at > first and (used or headings[at].strip())]
     if has_header is False:
         headings = [f"column {at + 1}" for at in range(end)]
@@ -97,7 +96,7 @@ def _lacks_corner(grid: Grid, header: int, rows: Array, first: int, end: int) ->
         return False
     if grid.lengths[header] < end:
         return True
-    names_come_last = (grid.kinds[rows[0], first], grid.kinds[rows[0], end - 1]) == (NUMBER, TEXT)
+    names_come_last = grid.kinds[rows[0], first] >= NUMBER and grid.kinds[rows[0], end - 1] == TEXT
     if names_come_last or _CORNER.fullmatch(grid.text(header, first)):
         return False
     grid.notes.append(f"took {grid.text(header, first)!r} as the name of the second column, as the header is one short")
@@ -119,7 +118,7 @@ def _find_header(grid: Grid, used: Array, n_filled: Array, has_value: Array, rea
 
 def _without_remarks(grid: Grid, rows: Array, has_value: Array, n_filled: Array, first: int, width: int) -> Array:
     """Drop `#` comments, and prose below the last row of numbers such as diviText's options."""
-    last, lines = rows[has_value[rows]].max(initial=-1), grid.source.numbers
+    last, lines = rows[has_value[rows]].max(initial=-1), grid.numbers
     # A nameless line of words right below the header gives units.
     remarks = [row for row in rows[:1].tolist() if not has_value[row] and not grid.text(row, first).strip()]
     for row in rows[~has_value[rows] & (n_filled[rows] <= max(2, width // 2))].tolist():
@@ -134,10 +133,10 @@ def _without_remarks(grid: Grid, rows: Array, has_value: Array, n_filled: Array,
 
 def _require_one_header(grid: Grid, layout: Layout, above: Array) -> None:
     """A first row of data must not be lost as the header, nor a second header be taken as data."""
-    header, top, columns, lines = layout.header, layout.rows[0], layout.columns, grid.source.numbers
+    header, top, columns, lines = layout.header, layout.rows[0], layout.columns, grid.numbers
     if layout.corner == ESCAPED_CORNER:
         return
-    steps = np.diff(grid.numbers(top, columns))
+    steps = np.diff(grid.values[top, columns])
     counts_columns = len(steps) > 1 and (steps == 1).all()
     may_be_groups = layout.corner or len(set(layout.headings)) < len(columns)
     if counts_columns and may_be_groups and _CORNER.fullmatch(grid.text(top, layout.name_column or 0).lstrip("#")):
@@ -147,7 +146,7 @@ def _require_one_header(grid: Grid, layout: Layout, above: Array) -> None:
     is_heading = _CORNER.fullmatch(layout.corner) and not re.search(r"\d", layout.corner)
     if is_heading or not layout.corner or not holds_numbers:
         return
-    numbers = grid.numbers(header, columns)
+    numbers = grid.values[header, columns]
     rises, is_even = np.diff(numbers[~np.isnan(numbers)]), False
     if len(rises) > 1 and (rises > 0).all() and not (steps > 0).all():
         is_even = np.allclose(rises, rises[0]) or (len(rises) > 4 and not (rises % 1).any())
@@ -172,7 +171,7 @@ def _with_names_in(grid: Grid, layout: Layout, column: int | None) -> Layout:
     if column == layout.name_column or layout.name_column is None:
         return layout
     headings = dict(zip(layout.columns.tolist(), layout.headings, strict=True))
-    if layout.corner or not _numbers_rows(grid.numbers(layout.rows, layout.name_column)):
+    if layout.corner or not _numbers_rows(grid.values[layout.rows, layout.name_column]):
         headings = {layout.name_column: layout.corner} | headings
     corner = "" if column is None else headings.pop(column)
     if not headings:
@@ -196,12 +195,11 @@ def _with_likely_names(grid: Grid, layout: Layout, first: int) -> Layout:
     if _CORNER.fullmatch(corner):
         grid.notes.append(taken)
         return layout
-    numbers = grid.numbers(rows, first)
-    numbers = np.where(np.isnan(numbers), grid.numbers(rows, first, ","), numbers)
+    numbers = grid.values[rows, first]
     for at in np.flatnonzero(kinds[rows[0], columns] == TEXT).tolist():
         column, heading = int(columns[at]), layout.headings[at]
         is_likely = at and (not heading or _CORNER.fullmatch(heading)) if corner else not at and _numbers_rows(numbers)
-        if is_likely and (kinds[rows, column] == TEXT).all() and len(set(grid.codes[rows, column])) == len(rows):
+        if is_likely and (kinds[rows, column] == TEXT).all() and len(set(grid.column(rows, column))) == len(rows):
             grid.notes.append(f"took the names from column {column + 1}, as the first holds numbers")
             return _with_names_in(grid, layout, column)
     if not corner:

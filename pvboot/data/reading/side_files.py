@@ -14,7 +14,7 @@ from pvboot.base.files import PathLike
 from pvboot.data.metadata import text_columns
 from pvboot.data.reading.dialect import Lines
 from pvboot.data.reading.grid import read_lines
-from pvboot.data.reading.numbers import BLANK, ERROR, NUMBER, TEXT, as_number, kinds_of
+from pvboot.data.reading.numbers import BLANK, COMMA, ERROR, INFINITE, MISFIT, NUMBER, TEXT, read_cells, settle
 from pvboot.data.writing import unescape
 from pvboot.errors import InputError, listing, warn
 
@@ -23,21 +23,18 @@ VALUE_HEADINGS = ("clade", "clades", "group", "new", "new label", "replacement",
 
 def metadata_column(texts: list[str], decimal: str) -> Array | list[str | None]:
     """Returns numbers if every cell is one or is missing; else text, in which `NA` and `007` stay as they are."""
-    kinds = kinds_of(texts)
-    if NUMBER in kinds and TEXT not in kinds and ERROR not in kinds:
-        values = np.array([as_number(text, decimal) for text in texts])
-        is_code = any(re.match(r"0\d|\d{16}", text) for text in set(texts))
-        if not is_code and np.isfinite(values[kinds == NUMBER]).all():
-            return values.astype(np.int64) if (values == values.round()).all() and abs(values).max() < 2**53 else values
+    kinds, values = read_cells(texts)
+    is_numeric = (kinds >= NUMBER).any() and not np.isin(kinds, [TEXT, ERROR, INFINITE, MISFIT[decimal]]).any()
+    if is_numeric and not any(re.match(r"0\d|\d{16}", text) for text in set(texts)):
+        settle(kinds, values, decimal)
+        return values.astype(np.int64) if (values == values.round()).all() and abs(values).max() < 2**53 else values
     return [None if kind == BLANK else text for text, kind in zip(texts, kinds, strict=True)]
 
 
-def _read(path: PathLike) -> tuple[Lines, Array]:
+def _read(path: PathLike, encoding: str | None) -> tuple[Lines, Array]:
     """The file's lines, and a rectangle of their cells without the blank rows and columns."""
-    lines = read_lines(path)
-    lines.drop([row for row in range(len(lines.texts)) if not "".join(lines.cells(row)).strip()])
-    if not lines.texts:
-        raise InputError(f"{path} is empty")
+    lines = read_lines(path, None, None, encoding, has_flag=False)
+    lines.keep([bool("".join(lines.cells(row)).strip()) for row in range(len(lines.texts))])
     for note in lines.notes:
         logging.getLogger("pvboot").info("%s: %s", path, note)
     rows = [[cell if cell.strip() else "" for cell in lines.cells(row)] for row in range(len(lines.texts))]
@@ -81,9 +78,9 @@ class _Labels:
         return None, cells
 
 
-def read_labels(path: PathLike, labels: Iterable[str] = ()) -> list[str]:
+def read_labels(path: PathLike, labels: Iterable[str] = (), *, encoding: str | None = None) -> list[str]:
     """Returns a file's labels: one a line, or all on one line. Those among `labels` are spelt as there."""
-    (lines, table), known = _read(path), _Labels(labels)
+    (lines, table), known = _read(path, encoding), _Labels(labels)
     rows = _rows(table)
     if len(rows) == 1 and known.split(rows[0], lines.delimiter)[1] and lines.delimiter != " ":
         rows = [[cell] for cell in rows[0] if cell]
@@ -93,12 +90,12 @@ def read_labels(path: PathLike, labels: Iterable[str] = ()) -> list[str]:
     return found[bool(is_heading and found[0] not in known.exact) :]
 
 
-def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
+def read_mapping(path: PathLike, labels: list[str], *, encoding: str | None = None) -> dict[str, str]:
     """Returns each label's value.
 
     The file has a label and a value on each line, below any title or header; or just one value for each object.
     """
-    (lines, table), known = _read(path), _Labels(labels)
+    (lines, table), known = _read(path, encoding), _Labels(labels)
     _, is_label, key = known.locate(table)
     if is_label.any() and lines.delimiter != " ":
         above = table[: is_label[:, key].argmax()][-1:].reshape(-1)
@@ -108,7 +105,7 @@ def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
     rows = [known.split(cells, lines.delimiter) for cells in _rows(table)]
     paired = [row for row, (label, rest) in enumerate(rows) if label and rest]
     if not paired or (len(rows) == 1 and len(rows[0][1]) > 1):
-        if len(values := read_labels(path)) != len(labels):
+        if len(values := read_labels(path, encoding=encoding)) != len(labels):
             raise InputError(
                 f"{path} needs a label and a value on each line, or one value for each of the {len(labels):,} "
                 f"objects. It has {len(values):,} lines, and none begins with a label such as {labels[0]!r}"
@@ -130,13 +127,15 @@ def read_mapping(path: PathLike, labels: list[str]) -> dict[str, str]:
     return mapping
 
 
-def read_metadata(path: PathLike, labels: list[str], own: pd.DataFrame | None = None) -> pd.DataFrame:
+def read_metadata(
+    path: PathLike, labels: list[str], own: pd.DataFrame | None = None, *, encoding: str | None = None
+) -> pd.DataFrame:
     """Returns a file of metadata as a DataFrame, indexed by the column that holds the most labels.
 
     The file has a header and one row an object, or one for each value of a text column of `own`, such as the
     source. A source may be given as its file's name.
     """
-    lines, table = _read(path)
+    lines, table = _read(path, encoding)
     for keys in [labels, *(column.dropna() for _, column in text_columns(own).items())]:
         found, is_label, key = _Labels(keys).locate(table)
         if is_label.any():
@@ -158,8 +157,7 @@ def read_metadata(path: PathLike, labels: list[str], own: pd.DataFrame | None = 
     names = ([""] * int(shift) + rows[header] + [""] * width)[: max(width, len(rows[header]))]
     has_key = table[:, key] != ""
     body = [row for row in range(header + 1, len(rows)) if is_label[row, key] or (has_key[row] and len(rows[row]) > 1)]
-    texts = set(table[body].flat)
-    has_commas = any(np.isnan(as_number(text, ".")) and not np.isnan(as_number(text, ",")) for text in texts)
+    has_commas = COMMA in read_cells(table[body].ravel().tolist())[0]
     decimal = "," if has_commas or (lines.delimiter == ";" and not any("." in text for text in found)) else "."
     others = [column for column in range(len(names)) if column != key]
     frame = pd.DataFrame({at: metadata_column(table[body, at].tolist(), decimal) for at in others}, range(len(body)))

@@ -31,9 +31,10 @@ def read_bytes(path: PathLike) -> bytes:
     blocks, size = [], 0
     try:
         with open(resolved(path), "rb") as file:
-            limits.require_within(f"bytes in {path}", os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
+            stored = os.fstat(file.fileno()).st_size
+            limits.require_within(f"bytes in {path}", stored, limits.FILE_BYTES)
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
-            while block := stream.read(BLOCK):
+            while block := stream.read(max(stored, BLOCK)):
                 blocks.append(block)
                 size += len(block)
                 limits.require_within(f"unpacked bytes in {path}", size, limits.FILE_BYTES)
@@ -44,8 +45,12 @@ def read_bytes(path: PathLike) -> bytes:
     return b"".join(blocks)
 
 
-def decode_naming(data: bytes, path: PathLike, encoding: str | None = None) -> tuple[str, str]:
-    """Returns the text, and its encoding: the given one, a byte-order mark's, UTF-8 or Windows-1252."""
+def decode_naming(data: bytes, path: PathLike, encoding: str | None, *, has_flag: bool = True) -> tuple[str, str]:
+    """Returns the text, and its encoding: the given one, a byte-order mark's, UTF-8 or Windows-1252.
+
+    `has_flag` says whether the command's --encoding reaches this file.
+    """
+    remedy = "save the file as UTF-8" + (", or name its encoding, as in --encoding windows-1251" if has_flag else "")
     try:
         if encoding:
             text, used = data.decode(encoding).removeprefix("\ufeff"), encoding
@@ -59,16 +64,16 @@ def decode_naming(data: bytes, path: PathLike, encoding: str | None = None) -> t
     except UnicodeDecodeError as error:
         line = len((data[: error.start] + b".").splitlines())
         raise InputError(
-            f"{path}, line {line}: the byte 0x{data[error.start]:02X} is not {encoding or 'UTF-8'} text. Correct it, "
-            "save the file as UTF-8, or name its encoding, as in --encoding windows-1251"
+            f"{path}, line {line}: the byte 0x{data[error.start]:02X} is not {encoding or 'UTF-8'} text. "
+            f"Correct it, or {remedy}"
         ) from None
     except (LookupError, TypeError, UnicodeError):
         raise InputError(f"cannot read {path} in the encoding {encoding!r}; try one such as windows-1251") from None
     if "\0" in text:
-        raise InputError(f"{path} is not text that pvboot can read; save it as UTF-8, or give its --encoding")
+        raise InputError(f"{path} is not text that pvboot can read; {remedy}")
     if used == "windows-1252" and not encoding:
         example = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)
-        warn(f"{path} is not UTF-8, so it was read as {used}. If {example and example[0]!r} is wrong, give --encoding")
+        warn(f"{path} is not UTF-8, so it was read as {used}. If {example and example[0]!r} is wrong, {remedy}")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, used
 
 

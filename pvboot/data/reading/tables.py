@@ -15,17 +15,32 @@ from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.base.options import require_choice
 from pvboot.data.metadata import METADATA_PREFIX
-from pvboot.data.reading.grid import Grid, read_grid, read_lines
+from pvboot.data.reading.grid import Grid, as_slice, read_lines
 from pvboot.data.reading.layout import Layout, find_layout
 from pvboot.data.reading.margins import find_margins
-from pvboot.data.reading.numbers import BLANK, ERROR, NUMBER, TEXT
+from pvboot.data.reading.numbers import (
+    BLANK,
+    COMMA,
+    ERROR,
+    INFINITE,
+    MISFIT,
+    NUMBER,
+    POINT,
+    TEXT,
+    UNCLEAR_COMMA,
+    UNCLEAR_POINT,
+    settle,
+)
 from pvboot.data.reading.side_files import metadata_column
 from pvboot.data.table import Table
 from pvboot.data.writing import ESCAPED_CORNER, unescape
 from pvboot.errors import InputError, listing, warn
 
-_GROUPED = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
 SPARSE_FROM_CELLS = 1 << 24
+_FAULTS = {
+    ERROR: "is a formula that failed in the spreadsheet. Mend it, or write NA for a missing value",
+    INFINITE: "is not finite. Write NA for a missing value",
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +65,7 @@ class _Block:
             return self
         names = [name for name, keep in zip(self.column_names, kept, strict=True) if keep]
         return replace(
-            self, kinds=self.kinds[:, _run(np.flatnonzero(kept))], column_names=names, columns=self.columns[kept]
+            self, kinds=self.kinds[:, as_slice(np.flatnonzero(kept))], column_names=names, columns=self.columns[kept]
         )
 
     def texts(self, column: int) -> list[str]:
@@ -58,28 +73,16 @@ class _Block:
             return np.array(self.grid.row(self.columns[column]), object)[self.rows].tolist()
         return self.grid.column(self.rows, self.columns[column])
 
-    @property
-    def places(self) -> tuple[Array | slice, Array | slice]:
-        """The grid's rows and columns that it covers."""
-        return (_run(self.columns), _run(self.rows)) if self.flipped else (_run(self.rows), _run(self.columns))
+    def values(self) -> Array:
+        whole = self.grid.values.T if self.flipped else self.grid.values
+        return whole[as_slice(self.rows)][:, as_slice(self.columns)]
 
-    def holding(self, marked: Array) -> Array:
-        """Which cells hold one of the grid's texts that are marked."""
-        cells = marked[self.grid.codes[self.places[0]][:, self.places[1]]]
-        return cells.T if self.flipped else cells
-
-    def numbers(self, decimal: str) -> Array:
-        values = self.grid.numbers(*self.places, decimal)
-        return values.T if self.flipped else values
-
-    def problem(self, row: int, column: int, cause: str) -> InputError:
+    def problem(self, marked: Array, cause: str) -> InputError:
+        """The error for the first of the marked cells."""
+        row, column = np.unravel_index(marked.argmax(), marked.shape)
         place = (self.columns[column], self.rows[row]) if self.flipped else (self.rows[row], self.columns[column])
         cell = f"{self.grid.text(*place)!r} ({self.row_names[row]}, {self.column_names[column]})"
         return self.grid.problem(*place, f"{cell} {cause}")
-
-    def first(self, marked: Array) -> tuple[int, int]:
-        row = int(marked.any(axis=1).argmax())
-        return row, int(marked[row].argmax())
 
 
 def read_table(
@@ -114,7 +117,7 @@ def read_table(
     """
     require_choice("objects", objects, ("rows", "columns"))
     require_choice("decimal", decimal or ".", (".", ","))
-    grid = read_grid(read_lines(path, sheet, delimiter, encoding))
+    grid = Grid(read_lines(path, sheet, delimiter, encoding))
     layout = find_layout(grid, names, header)
     n_objects = len(layout.rows if objects == "rows" else layout.columns)
     other_way = "columns" if objects == "rows" else "rows"
@@ -125,7 +128,7 @@ def read_table(
         row_names = [f"row {number + 1}" for number in range(len(layout.rows))]
     else:
         row_names = grid.column(layout.rows, layout.name_column)
-    kinds = grid.kinds[_run(layout.rows)][:, _run(layout.columns)]
+    kinds = grid.kinds[as_slice(layout.rows)][:, as_slice(layout.columns)]
     block = _Block(grid, kinds, row_names, list(layout.headings), layout.rows, layout.columns)
     asked = _asked_for(block, metadata_columns, objects)
     _require_names(block, layout, objects)
@@ -142,11 +145,7 @@ def read_table(
     described, block = block.only(~is_feature), block.only(is_feature)
     if objects == "rows":
         _require_whole_rows(block)
-    if block.kinds.max() == ERROR:
-        cause = "is a formula that failed in the spreadsheet. Mend it, or write NA for a missing value"
-        raise block.problem(*block.first(block.kinds == ERROR), cause)
-    decimal = _checked_decimal(block, decimal)
-    values = block.numbers(decimal)
+    values, decimal = _checked_values(block, decimal)
 
     labels, features = block.row_names, block.column_names
     margin_rows, margin_columns, suspects = find_margins(values, labels, features)
@@ -181,11 +180,6 @@ def read_table(
     if values.size > SPARSE_FROM_CELLS and np.count_nonzero(values) < values.size / 10:
         values = sparse.csr_array(values)
     return Table(values, labels, features, metadata=metadata, notes=grid.notes + grid.warnings)
-
-
-def _run(places: Array) -> slice | Array:
-    """A slice, which spares a copy, where the places are an unbroken run, as they nearly always are."""
-    return slice(places[0], places[-1] + 1) if len(places) and places[-1] - places[0] == len(places) - 1 else places
 
 
 def _refuse_distances(values: Array, path: PathLike) -> None:
@@ -240,7 +234,7 @@ def _require_names(block: _Block, layout: Layout, objects: str) -> None:
     if "" in block.row_names and objects == "rows":
         raise grid.problem(block.rows[block.row_names.index("")], layout.name_column, "this row has no name")
     for column in [at for at, name in enumerate(block.column_names) if not name] if "" in block.column_names else ():
-        if (block.kinds[:, column] == NUMBER).any():
+        if (block.kinds[:, column] >= NUMBER).any():
             raise grid.problem(layout.header, block.columns[column], "this column holds numbers but has no name")
 
 
@@ -249,7 +243,7 @@ def _require_distinct(block: _Block, labels: list[str], layout: Layout) -> None:
         index = pd.Index(labels)
         repeated = index[index.duplicated()].unique()
         first, second = block.rows[[at for at, name in enumerate(block.row_names) if name == repeated[0]][:2]]
-        earlier = f"in column {first + 1}" if block.flipped else f"on line {block.grid.source.numbers[first]}"
+        earlier = f"in column {first + 1}" if block.flipped else f"on line {block.grid.numbers[first]}"
         cause = f"duplicate labels: {listing(repeated)}; the first is also {earlier}. Give each object its own label"
         row, column = (layout.header, second) if block.flipped else (second, layout.name_column)
         raise block.grid.problem(row, column, cause)
@@ -266,12 +260,13 @@ def _require_whole_rows(block: _Block) -> None:
 def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
     """Which columns are data: the longest run of numeric ones, with those that were `asked` for left out."""
     n_text, n_numbers = np.zeros((2, block.kinds.shape[1]), np.int32)
-    if (block.kinds == TEXT).any():
-        n_text, n_numbers = ((block.kinds == kind).sum(axis=0, dtype=np.int32) for kind in (TEXT, NUMBER))
+    is_text = block.kinds == TEXT
+    if is_text.any():
+        n_text, n_numbers = (cells.sum(axis=0, dtype=np.int32) for cells in (is_text, block.kinds >= NUMBER))
     wordy = (n_text > n_numbers) & ((n_text > 1) | (len(block.kinds) == 1))
     if strict and (mistyped := (n_text > 0) & ~wordy & ~asked).any():
         raise block.problem(
-            *block.first((block.kinds == TEXT) & mistyped),
+            is_text & mistyped,
             "is not a number. Correct it or, if the column is not data, name it with --metadata-columns",
         )
     if (mixed := wordy & (n_numbers > 0) & ~asked).any():
@@ -286,21 +281,19 @@ def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
                 break
             numeric[column] = False
     if not numeric.any():
-        raise block.problem(0, 0, "is not a number, and no column holds numbers alone")
+        raise block.problem(is_text, "is not a number, and no column holds numbers alone")
     run = np.cumsum(wordy & ~asked)
     main = numeric & (run == np.bincount(run[numeric]).argmax())
     inside = np.flatnonzero(main)
     if (strays := numeric & ~main).any():
         names = listing(block.only(strays).column_names)
         if strays.sum() >= main.sum() or strays.sum() > (wordy | asked).sum() + 3:
-            column = next(
-                at for at in np.flatnonzero(wordy & ~asked).tolist() if numeric[:at].any() and numeric[at:].any()
-            )
+            has_both_sides = (np.cumsum(numeric) > 0) & (np.cumsum(numeric) < numeric.sum())
             raise block.problem(
-                int((block.kinds[:, column] == TEXT).argmax()), column,
+                is_text & wordy & ~asked & has_both_sides,
                 "is text between columns of numbers, so it is unclear which are data. Name every column that "
                 "is not with --metadata-columns",
-            )  # fmt: skip
+            )
         block.grid.warnings.append(
             f"took {names} as metadata: they hold numbers but lie among text columns (see --metadata-columns)"
         )
@@ -312,37 +305,30 @@ def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
     return main
 
 
-def _checked_decimal(block: _Block, decimal: str | None) -> str:
-    """The decimal mark that was given or that the cells show. Every number must be finite under it."""
-    grid = block.grid
-    codes = grid.codes[block.places[0]][:, block.places[1]]
-    present = np.zeros(len(grid.texts), bool)
-    lowest, highest = int(codes.min()), int(codes.max())
-    present[lowest] = True
-    if lowest < highest:
-        present[codes] = True
-    present &= grid.text_kinds == NUMBER
-    decimal = decimal or _decimal_mark(block, present)
-    if (misfit := present & np.isnan(grid.readings[decimal])).any():
+def _checked_values(block: _Block, decimal: str | None) -> tuple[Array, str]:
+    """The numbers, and the decimal mark that was given or that the cells show."""
+    kinds, values = block.kinds, block.values()
+    counts = {kind: np.count_nonzero(kinds == kind) for kind in range(kinds.min(), kinds.max() + 1)}
+    for kind, cause in _FAULTS.items():
+        if counts.get(kind):
+            raise block.problem(kinds == kind, cause)
+    decimal = decimal or _decimal_mark(block, {kind: n for kind, n in counts.items() if n and kind >= NUMBER})
+    if counts.get(MISFIT[decimal]):
+        # Cells that were parsed in bulk share one kind, so a fraction is the best one to show.
         cause = f"is not a number where the decimal mark is {decimal!r}; see --decimal"
-        raise block.problem(*block.first(block.holding(misfit) & (block.numbers(decimal) % 1 != 0)), cause)
-    if (infinite := present & np.isinf(grid.readings[decimal])).any():
-        raise block.problem(*block.first(block.holding(infinite)), "is not finite. Write NA for a missing value")
-    return decimal
+        raise block.problem((kinds == MISFIT[decimal]) * (1 + (values % 1 > 0)), cause)
+    settle(kinds, values, decimal)
+    return values, decimal
 
 
-def _decimal_mark(block: _Block, present: Array) -> str:
-    grid, (by_point, by_comma) = block.grid, block.grid.readings.values()
-    n_point, n_comma = (np.count_nonzero(present & ~np.isnan(values)) for values in (by_point, by_comma))
-    if n_point != n_comma:
-        return "." if n_point > n_comma else ","
-    unclear = present & np.isfinite(by_point) & np.isfinite(by_comma) & (by_point != by_comma)
-    texts = [grid.texts[code] for code in np.flatnonzero(unclear)]
-    mark, delimiter = "," if any("," in text for text in texts) else ".", grid.source.delimiter
-    is_plain = mark == "." and not (texts and all(map(_GROUPED.fullmatch, texts)))  # -1.234 is seldom thousands
-    if is_plain or delimiter == "," or grid.source.has_typed_decimals:
+def _decimal_mark(block: _Block, counts: dict[int, int]) -> str:
+    if POINT in counts or COMMA in counts:
+        return "." if counts.get(POINT, 0) >= counts.get(COMMA, 0) else ","
+    if set(counts) <= {NUMBER} or block.grid.delimiter == "," or block.grid.has_typed_decimals:
         return "."
-    if (unclear == present).all() or (mark, delimiter) == (",", ";"):
+    mark, unclear = "," if UNCLEAR_COMMA in counts else ".", block.kinds >= UNCLEAR_POINT
+    is_signed = mark == "." and block.values()[unclear].min() < 0  # -1.234 is seldom thousands
+    if is_signed or NUMBER not in counts or (mark, block.grid.delimiter) == (",", ";"):
         return mark
     cause = f"could be a decimal or a number of thousands. Say which with decimal= (--decimal '{mark}' for a decimal)"
-    raise block.problem(*block.first(block.holding(unclear)), cause)
+    raise block.problem(unclear, cause)
