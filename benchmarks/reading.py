@@ -4,6 +4,7 @@ import gzip
 import tempfile
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,26 +14,31 @@ import pvboot
 from common import best_of, reference, report, workload
 
 
-def cpu_time(call) -> float:
-    return min(timeit.repeat(call, timer=time.process_time, number=1, repeat=5))
+def cpu_times(*calls) -> list[float]:
+    """The calls take turns, so that a busy machine slows them alike."""
+    rounds = [[timeit.timeit(call, timer=time.process_time, number=1) for call in calls] for _ in range(7)]
+    return np.min(rounds, axis=0).tolist()
 
 
 def tables(folder: Path) -> None:
     frame, rng = workload("Federalist").to_frame().astype(int), np.random.default_rng(0)
     tenfold = pd.concat([frame.add_suffix(f"_{copy}", axis=0) for copy in range(10)])
     normal = pd.DataFrame(rng.normal(size=(50_000, 60))).add_prefix("s")
+    counts = pd.DataFrame(rng.poisson(73, (18_637, 136))).add_prefix("k")
     shapes = {
         "Federalist": (frame, "rows"),
         "Federalist × 10": (tenfold, "rows"),
         "Federalist × 10, objects in columns": (tenfold.T, "columns"),
-        "18,637 × 136 counts": (pd.DataFrame(rng.poisson(73, (18_637, 136))).add_prefix("k"), "rows"),
+        "18,637 × 136 counts": (counts, "rows"),
+        "18,637 × 136 counts, rows named": (counts.add_prefix("chunk", axis=0), "rows"),
         "50,000 × 60 decimals": (normal.round(3), "columns"),
         "50,000 × 60 decimals in full": (normal, "columns"),
     }
     for name, (table, objects) in shapes.items():
         table.to_csv(path := folder / "table.tsv", sep="\t")
-        ours = cpu_time(lambda: pvboot.read_table(path, objects))  # noqa: B023
-        theirs = cpu_time(lambda: pd.read_csv(path, sep="\t", index_col=0))
+        ours, theirs = cpu_times(
+            partial(pvboot.read_table, path, objects), partial(pd.read_csv, path, sep="\t", index_col=0)
+        )
         report(name, ours, "pandas", theirs, "1×" if table.shape[1] > len(table) else "0.83×", "ms")
 
 

@@ -184,6 +184,9 @@ def test_metadata_columns():
         (",a,b\nx,1,2\ny,3,4\nx,5,6\n", "line 4, column 1: duplicate labels: 'x'; the first is also on line 2"),
         ("\ta\tb\nx\t1.234\t2\ny\t3\t4\n", "line 2, column 2: '1.234' .* decimal or a number of thousands"),
         (workbook_of([["", "a", "b"], ["x", "1.234", 2]]), "decimal or a number of thousands"),
+        ("\ta\tb\nx\t1.234\t2,345\n", "line 2, column 2: '1.234' .* decimal or a number of thousands"),
+        (",a,b\nx,1,2\ny,3,4\nz,5,1e999\n", "line 4, column 3: '1e999' .* is not finite"),
+        (",a,b\nx,1,2\ny,3,4\nz,TRUE,6\n", "line 4, column 2: 'TRUE' .* is not a number"),
         (";a;b\nx;1,5;2,5\ny;3.5;4\n", "line 3, column 2: '3.5'"),
         (",a,k,b\nx,1,p,2\ny,3,q,4\n", "line 2, column 3: .*unclear which are data"),
         (",a,,b\nx,1,2,3\ny,3,4,5\n", "line 1, column 3: this column holds numbers but has no name"),
@@ -210,6 +213,8 @@ def test_thousands_and_the_decimal_option(tmp_path):
     assert read(tmp_path, ',a,b\nx,"1,234",2\ny,3,4\n').values[0, 0] == 1234
     assert read(tmp_path, ";a;b\nx;1.234,5;2\ny;3;4\n").values[0, 0] == 1234.5
     assert [read(tmp_path, "\ta\tb\nx\t1.234\t2\n", decimal=mark).values[0, 0] for mark in ".,"] == [1.234, 1234]
+    table = read(tmp_path, "\ta\tb\tmeta:c\nx\t1.001\t1,001\t8.193\ny\t2\t1,5e2\t0,5\n")
+    assert (table.values.tolist(), table.metadata["c"].tolist()) == ([[1001, 1.001], [2, 150]], [8193, 0.5])
 
 
 def test_limits(tmp_path, monkeypatch):
@@ -415,3 +420,43 @@ def test_an_encoding_other_than_utf8_is_named(tmp_path):
     assert "read as utf-16le" in read(tmp_path, SAVED["utf-16"]).notes
     with pytest.raises(InputError, match="encoding 'klingon'"):
         read(tmp_path, RAW, encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("reader", "content", "expected"),
+    [
+        (read_labels, "мир\nдом\n", ["мир", "дом"]),
+        (read_mapping, "мир,да\nдом,нет\n", {"мир": "да", "дом": "нет"}),
+        (read_mapping, "один\nдва\n", {"мир": "один", "дом": "два"}),
+        (read_metadata, "имя,год\nмир,1\nдом,2\n", {"год": {"мир": 1, "дом": 2}}),
+    ],
+    ids=range(4),
+)
+def test_files_beside_the_table_take_an_encoding(tmp_path, reader, content, expected):
+    found = read(tmp_path, content.encode("cp1251"), ["мир", "дом"], reader=reader, encoding="cp1251")
+    assert (found.to_dict() if reader is read_metadata else found) == expected
+    for unreadable in content.encode("cp1251"), content.encode("utf-16-le") + b"\0\0":
+        with pytest.raises(InputError, match=r"save the file as UTF-8$"):
+            read(tmp_path, unreadable, ["мир", "дом"], reader=reader)
+
+
+def test_a_warning_about_labels_promises_no_flag(tmp_path):
+    with pytest.warns(PvbootWarning, match=r"'café' is wrong, save the file as UTF-8$"):
+        read(tmp_path, "café\n".encode("cp1252"), reader=read_labels)
+
+
+def test_an_export_read_as_a_plain_table_gets_no_advice(tmp_path, recwarn):
+    assert read(tmp_path, "# Constructed from biom file\n#OTU ID\ta\tb\n7\t1\t2\n3\t4\t5\n").labels == ["7", "3"]
+    assert not recwarn
+
+
+@pytest.mark.parametrize("names", [["007", "12", "3", "9" * 25], ["007", "12", "x", "1.5"]])
+def test_names_that_are_numbers_stay_as_written(tmp_path, names):
+    table = read(tmp_path, text_of(rows_of(names, WORDS, VALUES)))
+    assert (table.labels, table.values.tolist()) == (names, VALUES.tolist())
+
+
+def test_a_block_of_truth_values_is_not_numbers(tmp_path, monkeypatch):
+    monkeypatch.setattr(bulk, "BLOCK_CELLS", 3)
+    with pytest.raises(InputError, match="line 2, column 2: 'TRUE'"):
+        read(tmp_path, ",a,b\nx,TRUE,FALSE\ny,3,4\nz,5,6\n")

@@ -1,5 +1,6 @@
 """Which character separates the cells, and whether `"` quotes a cell or is a word."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ import regex
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.data.reading.numbers import is_number
-from pvboot.errors import InputError
+from pvboot.errors import InputError, warn
 
 DELIMITERS = "\t;,|"
 SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -32,6 +33,7 @@ class Lines:
     """None for a workbook."""
     hidden: list[str]
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     has_typed_decimals: bool = False
     """Whether a workbook holds fractions as numbers, which leaves no doubt about the decimal mark."""
 
@@ -56,11 +58,18 @@ class Lines:
         """Returns the cells of a line."""
         return self.restored(self.texts[row].split(self.separator))
 
-    def keep(self, kept: list[bool]) -> None:
+    def keep(self, kept: Array) -> None:
         """Remove the other lines."""
-        self.texts, self.numbers = list(compress(self.texts, kept)), self.numbers[kept]
+        self.texts, self.numbers = list(compress(self.texts, kept.tolist())), self.numbers[kept]
         if not self.texts:
             raise InputError(f"{self.path} is empty")
+
+    def tell(self) -> None:
+        """Give the user the notes and the warnings."""
+        for note in self.notes:
+            logging.getLogger("pvboot").info("%s: %s", self.path, note)
+        for note in self.warnings:
+            warn(f"{self.path}: {note}")
 
     def problem(self, row: int, column: int | None, cause: str) -> InputError:
         """Returns the error to raise, which names the file, the line and the column."""

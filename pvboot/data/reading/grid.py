@@ -26,7 +26,7 @@ def read_lines(
         lines = split_lines(path, text, delimiter)
         if used != "utf-8":
             lines.notes.append(f"read as {used}")
-    kept = list(map(bool, lines.texts))
+    kept = np.array(lines.texts, object) != ""
     for row, line in enumerate(lines.texts[: 2 * MOST_TITLES]):
         if line.startswith(QIIME_DIRECTIVE):
             lines.notes.append(f"skipped line {lines.numbers[row]}, meant for QIIME 2")
@@ -40,32 +40,36 @@ class Grid(Lines):
 
     def __init__(self, lines: Lines) -> None:
         super().__init__(**vars(lines))
-        self.warnings: list[str] = []
-        self.lengths = np.array([line.count(self.separator) for line in self.texts]) + 1
-        shape = len(self.lengths), int(self.lengths.max())
+        texts, separator = self.texts, self.separator
+        self.lengths = np.array([line.count(separator) for line in texts]) + 1
+        self._firsts = np.array(self.restored([line.partition(separator)[0] for line in texts]), object)
+        shape = len(texts), int(self.lengths.max())
         limits.require_within(f"cells in {self.path}", shape[0] * shape[1], limits.FILE_CELLS)
         self.kinds, self.values = np.zeros(shape, np.uint8), np.empty(shape)
         rest = np.flatnonzero(~self._read_in_bulk())
-        cells = [cell for row in rest.tolist() for cell in self.row(row)]
-        self.kinds[rest], self.values[rest] = (part.reshape(-1, shape[1]) for part in read_cells(cells))
+        self._put(rest, np.arange(shape[1]), [cell for row in rest.tolist() for cell in self.row(row)])
+
+    def _put(self, rows: Array, columns: Array, cells: list[str]) -> None:
+        places, shape = np.ix_(rows, columns), (len(rows), len(columns))
+        self.kinds[places], self.values[places] = (part.reshape(shape) for part in read_cells(cells))
 
     def _read_in_bulk(self) -> Array:
         """Which lines were read. They go a block at a time, so that one odd cell holds up only its neighbours."""
         width, is_done = int(np.bincount(self.lengths, self.lengths).argmax()), np.zeros(len(self.texts), bool)
         body = np.flatnonzero(self.lengths == width)[1:]  # the first is likely to be the header
-        run = bulk.numeric_run(self.cells(body[len(body) // 2])) if len(body) else slice(0, 0)
-        outside, step = np.r_[: run.start, run.stop : width], max(1, bulk.BLOCK_CELLS // width)
-        self.values[:, width:] = np.nan
-        for start in range(0, len(body) if run.stop > run.start else 0, step):
-            rows = body[start : start + step]
-            texts = [self.texts[row] for row in rows.tolist()]
-            inner, outer = bulk.cut(texts, self.separator, run.start, width - run.stop)
+        start, stop = bulk.numeric_run(self.cells(body[len(body) // 2])) if len(body) else (0, 0)
+        if start == stop:
+            return is_done
+        if start == 1 and all(map(str.isdigit, self._firsts[body])):
+            start = 0  # the rows are numbered, so the lines need no cutting
+        self.values[:, width:], step, beside = np.nan, max(1, bulk.BLOCK_CELLS // width), []
+        for rows in np.split(body, range(step, len(body), step)):
+            inner, outer = bulk.cut([self.texts[row] for row in rows.tolist()], self.separator, start, width - stop)
             if found := bulk.parse(inner, self.separator):
-                others = read_cells(self.restored(outer))
-                for whole, inside, beside in zip((self.kinds, self.values), found, others, strict=True):
-                    whole[as_slice(rows), run] = inside if isinstance(inside, int) else inside.reshape(len(rows), -1)
-                    whole[np.ix_(rows, outside)] = beside.reshape(len(rows), -1)
+                self.kinds[as_slice(rows), start:stop], self.values[as_slice(rows), start:stop] = found
                 is_done[rows] = True
+                beside += outer
+        self._put(np.flatnonzero(is_done), np.r_[:start, stop:width], self.restored(beside) if self.hidden else beside)
         return is_done
 
     def row(self, row: int) -> list[str]:
@@ -74,13 +78,15 @@ class Grid(Lines):
 
     def column(self, rows: Array, column: int) -> list[str]:
         """Returns the text of these cells of a column. A line is split from its nearer end, and no further."""
-        texts, separator = [self.texts[row] for row in rows.tolist()], self.separator
-        n_after = set((self.lengths[rows] - column - 1).tolist())
-        if len(n_after) == 1 and 0 <= (after := n_after.pop()) < column:
-            return self.restored([line.rsplit(separator, after + 1)[1] for line in texts])
-        if column:
-            texts = ["".join(line.split(separator, column)[column:]) for line in texts]
-        return self.restored([line.partition(separator)[0] for line in texts])
+        if column == 0:
+            return self._firsts[rows].tolist()
+        cells, separator = [], self.separator
+        for row, left in zip(rows.tolist(), (self.lengths[rows] - column).tolist(), strict=True):
+            if 0 < left < column:
+                cells.append(self.texts[row].rsplit(separator, left)[1])
+            else:
+                cells.append(self.texts[row].split(separator, column + 1)[column] if left > 0 else "")
+        return self.restored(cells)
 
     def text(self, row: int, column: int) -> str:
         """Returns one cell's text."""

@@ -12,14 +12,15 @@ BLANK, TEXT, ABSENT, ERROR, NUMBER, POINT, COMMA, UNCLEAR_POINT, UNCLEAR_COMMA, 
 """What a cell is. ABSENT is a word for a missing value, and ERROR a spreadsheet's failed formula. The rest are
 numbers: under either decimal mark (12), under only one (1.5 and 1,5), or with a value under each (1.234 and 1,234)."""
 MISFIT = {".": COMMA, ",": POINT}
-_MISSING = {"na", "n/a", "#n/a", "nan", "<na>", "null"}
+_WORDS = {"": BLANK} | dict.fromkeys(["na", "n/a", "#n/a", "nan", "<na>", "null"], ABSENT)
 _ERROR = re.compile(r"#(ref!|div/0!|value!|name\?|num!|null!|spill!|calc!|bezug!|wert!|zahl!)|err:\d{3}")
 _SPACES = " \u00a0\u202f\u2009'’"
 
 
 def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+)"
-    return re.compile(rf"[-+−]?(?:(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:e[-+]?[0-9]+)?|inf)")
+    plain = rf"(?:[0-9]+(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:e[-+]?[0-9]+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+(?:[{decimal}][0-9]*)?"
+    return re.compile(rf"[-+−]?(?:{plain}|{grouped}|inf)")
 
 
 _BY_POINT, _FROM_POINT = _notation(".", ","), str.maketrans("−", "-", f",{_SPACES}")
@@ -28,26 +29,16 @@ _BY_COMMA, _FROM_COMMA = _notation(",", "."), str.maketrans("−,", "-.", f".{_S
 
 def read_cell(text: str) -> tuple[int, float]:
     """Returns what the text is, and its value: under a decimal point if it has one there, and NaN if it has none."""
-    if text.isdigit() and text.isascii() and len(text) < 20:
-        return NUMBER, float(text)
-    if text[:1].isalpha() and text[0] not in "nNiIeE":  # most texts are names, which their first letter gives away
-        return TEXT, math.nan
     text = text.strip().lower()
-    if _BY_POINT.fullmatch(text):
-        kind, value = POINT, float(text.translate(_FROM_POINT))
-        if "." not in text and "," not in text:
-            kind = NUMBER
-        elif "e" not in text and _BY_COMMA.fullmatch(text):
-            kind = UNCLEAR_POINT if "." in text else UNCLEAR_COMMA
-        elif "." not in text and _BY_COMMA.fullmatch(text):  # nobody groups thousands before an exponent
-            kind, value = COMMA, float(text.translate(_FROM_COMMA))
-    elif _BY_COMMA.fullmatch(text):
-        kind, value = COMMA, float(text.translate(_FROM_COMMA))
-    else:
-        return BLANK if not text else ABSENT if text in _MISSING else ERROR if _ERROR.fullmatch(
-            text
-        ) else TEXT, math.nan
-    return INFINITE if math.isinf(value) else kind, value
+    by_point, by_comma = _BY_POINT.fullmatch(text), _BY_COMMA.fullmatch(text)
+    if not (by_point or by_comma):
+        return _WORDS.get(text, ERROR if _ERROR.fullmatch(text) else TEXT), math.nan
+    value = float(text.translate(_FROM_POINT if by_point else _FROM_COMMA))
+    if math.isinf(value):
+        return INFINITE, value
+    if by_point and by_comma:
+        return UNCLEAR_POINT if "." in text else UNCLEAR_COMMA if "," in text else NUMBER, value
+    return POINT if by_point else COMMA, value
 
 
 def is_number(text: str) -> bool:
@@ -57,9 +48,13 @@ def is_number(text: str) -> bool:
 
 def read_cells(texts: list[str]) -> tuple[Array, Array]:
     """Returns each text's kind and value. Counts repeat, so each distinct text is judged once."""
-    codes, distinct = pd.factorize(np.array(texts, object))
-    cells = np.fromiter(map(read_cell, distinct.tolist()), [("kind", np.uint8), ("value", float)], len(distinct))
-    return cells["kind"][codes], cells["value"][codes]
+    initials = np.array(texts, "U1")  # most texts are names, which their first letter gives away
+    rest = ~np.strings.isalpha(initials) | np.isin(initials, list("nNiIeE"))
+    codes, distinct = pd.factorize(np.array(texts, object)[rest])
+    cells = np.array([*map(read_cell, distinct.tolist())], [("kind", np.uint8), ("value", float)])[codes]
+    kinds, values = np.full(len(texts), TEXT, np.uint8), np.full(len(texts), np.nan)
+    kinds[rest], values[rest] = cells["kind"], cells["value"]
+    return kinds, values
 
 
 def settle(kinds: Array, values: Array, decimal: str) -> None:

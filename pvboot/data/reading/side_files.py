@@ -1,6 +1,5 @@
 """The files that go with a table: lists of labels, clades, replacement labels and metadata."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -8,12 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from pvboot.base import limits
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
 from pvboot.data.metadata import text_columns
-from pvboot.data.reading.dialect import Lines
-from pvboot.data.reading.grid import read_lines
+from pvboot.data.reading.grid import Grid, read_lines
 from pvboot.data.reading.numbers import BLANK, COMMA, ERROR, INFINITE, MISFIT, NUMBER, TEXT, read_cells, settle
 from pvboot.data.writing import unescape
 from pvboot.errors import InputError, listing, warn
@@ -31,17 +28,14 @@ def metadata_column(texts: list[str], decimal: str) -> Array | list[str | None]:
     return [None if kind == BLANK else text for text, kind in zip(texts, kinds, strict=True)]
 
 
-def _read(path: PathLike, encoding: str | None) -> tuple[Lines, Array]:
+def _read(path: PathLike, encoding: str | None) -> tuple[Grid, Array]:
     """The file's lines, and a rectangle of their cells without the blank rows and columns."""
     lines = read_lines(path, None, None, encoding, has_flag=False)
-    lines.keep([bool("".join(lines.cells(row)).strip()) for row in range(len(lines.texts))])
-    for note in lines.notes:
-        logging.getLogger("pvboot").info("%s: %s", path, note)
-    rows = [[cell if cell.strip() else "" for cell in lines.cells(row)] for row in range(len(lines.texts))]
-    width = max(map(len, rows))
-    limits.require_within(f"cells in {path}", len(rows) * width, limits.FILE_CELLS)
-    cells = np.array([row + [""] * (width - len(row)) for row in rows], object)
-    return lines, cells[:, (cells != "").any(axis=0)]
+    lines.keep(np.array([bool("".join(lines.cells(row)).strip()) for row in range(len(lines.texts))]))
+    lines.tell()
+    grid = Grid(lines)
+    cells = np.where(grid.kinds == BLANK, "", np.array([grid.row(row) for row in range(len(grid.texts))], object))
+    return grid, cells[:, (cells != "").any(axis=0)]
 
 
 def _rows(cells: Array) -> list[list[str]]:
@@ -152,8 +146,9 @@ def read_metadata(
         raise lines.problem(first, None, "expected a header that names the columns above this line")
     header = max(wide, key=lambda row: sum(map(bool, rows[row])))
     # R leaves the corner out, so that its header is one cell short.
-    lengths = np.array([line.count(lines.separator) for line in lines.texts])
-    shift = len(rows[header]) == width - 1 and lengths[header] < lengths[first:][is_label[first:, key]].min()
+    shift = (
+        len(rows[header]) == width - 1 and lines.lengths[header] < lines.lengths[first:][is_label[first:, key]].min()
+    )
     names = ([""] * int(shift) + rows[header] + [""] * width)[: max(width, len(rows[header]))]
     has_key = table[:, key] != ""
     body = [row for row in range(header + 1, len(rows)) if is_label[row, key] or (has_key[row] and len(rows[row]) > 1)]

@@ -1,9 +1,10 @@
 """`read_table`: tells counts from metadata and margins, and reads the numbers."""
 
-import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -19,7 +20,6 @@ from pvboot.data.reading.grid import Grid, as_slice, read_lines
 from pvboot.data.reading.layout import Layout, find_layout
 from pvboot.data.reading.margins import find_margins
 from pvboot.data.reading.numbers import (
-    BLANK,
     COMMA,
     ERROR,
     INFINITE,
@@ -48,34 +48,30 @@ class _Block:
     """Cells of the grid with their names. `flipped` means that its rows are the file's columns."""
 
     grid: Grid
-    kinds: Array
     row_names: list[str]
     column_names: list[str]
     rows: Array
     columns: Array
     flipped: bool = False
 
+    @cached_property
+    def kinds(self) -> Array:
+        return self.part_of(self.grid.kinds)
+
+    def part_of(self, whole: Array) -> Array:
+        return (whole.T if self.flipped else whole)[as_slice(self.rows)][:, as_slice(self.columns)]
+
     def flip(self) -> Self:
-        names, places = (self.column_names, self.row_names), (self.columns, self.rows)
-        return type(self)(self.grid, self.kinds.T, *names, *places, not self.flipped)
+        return type(self)(self.grid, self.column_names, self.row_names, self.columns, self.rows, not self.flipped)
 
     def only(self, kept: Array) -> Self:
         """With only some of the columns."""
-        if kept.all():
-            return self
-        names = [name for name, keep in zip(self.column_names, kept, strict=True) if keep]
-        return replace(
-            self, kinds=self.kinds[:, as_slice(np.flatnonzero(kept))], column_names=names, columns=self.columns[kept]
-        )
+        return replace(self, column_names=list(compress(self.column_names, kept.tolist())), columns=self.columns[kept])
 
     def texts(self, column: int) -> list[str]:
         if self.flipped:
             return np.array(self.grid.row(self.columns[column]), object)[self.rows].tolist()
         return self.grid.column(self.rows, self.columns[column])
-
-    def values(self) -> Array:
-        whole = self.grid.values.T if self.flipped else self.grid.values
-        return whole[as_slice(self.rows)][:, as_slice(self.columns)]
 
     def problem(self, marked: Array, cause: str) -> InputError:
         """The error for the first of the marked cells."""
@@ -98,22 +94,9 @@ def read_table(
     header: bool | None = None,
     rename_header: Callable[[list[str]], list[str]] = list,
 ) -> Table:
-    """Read a delimited text file or a workbook, gzipped or not. `table.notes` says what was set aside.
+    """Returns the table in a delimited text file or a workbook, with the file's other columns as its metadata.
 
-    Args:
-        objects: Whether the objects to cluster are the file's "rows" or its "columns".
-        metadata_columns: Columns that are not features although they hold numbers: their names, a number of
-            last columns, or "last 8". Text columns are found without it.
-        decimal: "." or ",", for a file in which it cannot be told.
-        sheet: A workbook's sheet; by default the largest that is not hidden.
-        delimiter: The character between cells, for a file in which it cannot be told.
-        encoding: The text's encoding, such as "windows-1251".
-        names: The column that holds the rows' names, by its heading or its number from 1; False if none does.
-        header: Whether the table's first line holds the columns' names.
-        rename_header: Applied to the header's names before anything else.
-
-    Returns:
-        The Table, with the objects in its rows and the file's other columns as its metadata.
+    The options are those of `pvboot.read_table`. `rename_header` is applied to the header's names first of all.
     """
     require_choice("objects", objects, ("rows", "columns"))
     require_choice("decimal", decimal or ".", (".", ","))
@@ -128,8 +111,7 @@ def read_table(
         row_names = [f"row {number + 1}" for number in range(len(layout.rows))]
     else:
         row_names = grid.column(layout.rows, layout.name_column)
-    kinds = grid.kinds[as_slice(layout.rows)][:, as_slice(layout.columns)]
-    block = _Block(grid, kinds, row_names, list(layout.headings), layout.rows, layout.columns)
+    block = _Block(grid, row_names, list(layout.headings), layout.rows, layout.columns)
     asked = _asked_for(block, metadata_columns, objects)
     _require_names(block, layout, objects)
     block = replace(block, column_names=rename_header(block.column_names))
@@ -167,16 +149,12 @@ def read_table(
     if layout.corner == ESCAPED_CORNER:
         labels, features = list(map(unescape, labels)), list(map(unescape, features))
         about = {unescape(name): list(map(unescape, texts)) for name, texts in about.items()}
-    metadata = pd.DataFrame(
-        {name: metadata_column(texts, decimal) for name, texts in about.items()}, range(len(labels))
-    )
-    if metadata.shape[1]:
+    metadata = None
+    if about:
+        metadata = pd.DataFrame({name: metadata_column(texts, decimal) for name, texts in about.items()})
         grid.notes.append(f"metadata: {listing(metadata, 12)}")
 
-    for note in grid.notes:
-        logging.getLogger("pvboot").info("%s: %s", path, note)
-    for note in grid.warnings:
-        warn(f"{path}: {note}")
+    grid.tell()
     if values.size > SPARSE_FROM_CELLS and np.count_nonzero(values) < values.size / 10:
         values = sparse.csr_array(values)
     return Table(values, labels, features, metadata=metadata, notes=grid.notes + grid.warnings)
@@ -233,9 +211,9 @@ def _require_names(block: _Block, layout: Layout, objects: str) -> None:
     grid = block.grid
     if "" in block.row_names and objects == "rows":
         raise grid.problem(block.rows[block.row_names.index("")], layout.name_column, "this row has no name")
-    for column in [at for at, name in enumerate(block.column_names) if not name] if "" in block.column_names else ():
-        if (block.kinds[:, column] >= NUMBER).any():
-            raise grid.problem(layout.header, block.columns[column], "this column holds numbers but has no name")
+    unnamed = np.flatnonzero(np.array(block.column_names, object) == "")
+    if len(lost := unnamed[(block.kinds[:, unnamed] >= NUMBER).any(axis=0)]):
+        raise grid.problem(layout.header, block.columns[lost[0]], "this column holds numbers but has no name")
 
 
 def _require_distinct(block: _Block, labels: list[str], layout: Layout) -> None:
@@ -257,6 +235,11 @@ def _require_whole_rows(block: _Block) -> None:
         raise block.grid.problem(row, length, cause)
 
 
+def _within(marked: Array) -> Array:
+    """The places from the first that is marked to the last."""
+    return np.logical_or.accumulate(marked) & np.logical_or.accumulate(marked[::-1])[::-1]
+
+
 def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
     """Which columns are data: the longest run of numeric ones, with those that were `asked` for left out."""
     n_text, n_numbers = np.zeros((2, block.kinds.shape[1]), np.int32)
@@ -275,30 +258,24 @@ def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
         )
     numeric = ~wordy & ~asked
     # An empty column at the edge is a heading for notes that nobody wrote.
-    for order in slice(None), slice(None, None, -1):
-        for column in range(len(numeric))[order]:
-            if numeric[column] and (block.kinds[:, column] != BLANK).any():
-                break
-            numeric[column] = False
+    numeric &= _within(numeric & block.kinds.any(axis=0))
     if not numeric.any():
         raise block.problem(is_text, "is not a number, and no column holds numbers alone")
     run = np.cumsum(wordy & ~asked)
     main = numeric & (run == np.bincount(run[numeric]).argmax())
-    inside = np.flatnonzero(main)
     if (strays := numeric & ~main).any():
         names = listing(block.only(strays).column_names)
         if strays.sum() >= main.sum() or strays.sum() > (wordy | asked).sum() + 3:
-            has_both_sides = (np.cumsum(numeric) > 0) & (np.cumsum(numeric) < numeric.sum())
             raise block.problem(
-                is_text & wordy & ~asked & has_both_sides,
+                is_text & wordy & ~asked & _within(numeric),
                 "is text between columns of numbers, so it is unclear which are data. Name every column that "
                 "is not with --metadata-columns",
             )
         block.grid.warnings.append(
             f"took {names} as metadata: they hold numbers but lie among text columns (see --metadata-columns)"
         )
-    elif (between := wordy[inside[0] : inside[-1]]).any():
-        beyond = block.column_names[inside[inside > inside[0] + between.argmax()][0]]
+    elif (between := wordy & _within(main)).any():
+        beyond = block.column_names[(main & (np.cumsum(between) > 0)).argmax()]
         block.grid.warnings.append(
             f"{beyond!r} and the numbers after it count as data, although they follow a text column"
         )
@@ -307,12 +284,12 @@ def _numeric_columns(block: _Block, asked: Array, *, strict: bool) -> Array:
 
 def _checked_values(block: _Block, decimal: str | None) -> tuple[Array, str]:
     """The numbers, and the decimal mark that was given or that the cells show."""
-    kinds, values = block.kinds, block.values()
-    counts = {kind: np.count_nonzero(kinds == kind) for kind in range(kinds.min(), kinds.max() + 1)}
+    kinds, values = block.kinds, block.part_of(block.grid.values)
+    counts = {kind: int(np.count_nonzero(kinds == kind)) for kind in range(kinds.min(), kinds.max() + 1)}
     for kind, cause in _FAULTS.items():
         if counts.get(kind):
             raise block.problem(kinds == kind, cause)
-    decimal = decimal or _decimal_mark(block, {kind: n for kind, n in counts.items() if n and kind >= NUMBER})
+    decimal = decimal or _decimal_mark(block, values, {kind: n for kind, n in counts.items() if n and kind >= NUMBER})
     if counts.get(MISFIT[decimal]):
         # Cells that were parsed in bulk share one kind, so a fraction is the best one to show.
         cause = f"is not a number where the decimal mark is {decimal!r}; see --decimal"
@@ -321,14 +298,14 @@ def _checked_values(block: _Block, decimal: str | None) -> tuple[Array, str]:
     return values, decimal
 
 
-def _decimal_mark(block: _Block, counts: dict[int, int]) -> str:
+def _decimal_mark(block: _Block, values: Array, counts: dict[int, int]) -> str:
     if POINT in counts or COMMA in counts:
         return "." if counts.get(POINT, 0) >= counts.get(COMMA, 0) else ","
     if set(counts) <= {NUMBER} or block.grid.delimiter == "," or block.grid.has_typed_decimals:
         return "."
     mark, unclear = "," if UNCLEAR_COMMA in counts else ".", block.kinds >= UNCLEAR_POINT
-    is_signed = mark == "." and block.values()[unclear].min() < 0  # -1.234 is seldom thousands
-    if is_signed or NUMBER not in counts or (mark, block.grid.delimiter) == (",", ";"):
+    is_signed = mark == "." and values[unclear].min() < 0  # -1.234 is seldom thousands
+    if is_signed or len(counts) == 1 or (mark, block.grid.delimiter) == (",", ";"):
         return mark
     cause = f"could be a decimal or a number of thousands. Say which with decimal= (--decimal '{mark}' for a decimal)"
     raise block.problem(unclear, cause)

@@ -38,7 +38,7 @@ def sheet_lines(data: bytes, path: PathLike, sheet: str | None) -> Lines:
         if not set(names).intersection(workbook.sheet_names):
             wanted = "that is not hidden" if sheet is None else repr(sheet)
             raise InputError(f"{path} has no sheet {wanted}; --sheet can be {listing(workbook.sheet_names, 12)}")
-        sheets = {name: workbook.get_sheet_by_name(name) for name in names}
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names}
         # A cover sheet or notes may come first, so the table is taken to be the largest sheet.
         name = max(names, key=lambda name: sheets[name].height * sheets[name].width)
         rows = sheets[name].to_python(skip_empty_area=False, preserve_errors=True)
