@@ -151,7 +151,7 @@ def test_stylo_and_qiime(tmp_path):
     np.testing.assert_array_equal(
         read_table(stylo, "columns").values.T, pd.read_csv(stylo, sep=" ", float_precision="round_trip")
     )
-    message = cli("run", stylo, "--objects", "columns", "-o", tmp_path, ok=False).stderr
+    message = cli("run", stylo, "--objects", "columns", "--resample", "intra-chunk", "-o", tmp_path, ok=False).stderr
     assert "raw counts" in message
     assert "--resample row" in message
     qiime = reference("exports/qiime_otu_table.txt.gz")
