@@ -7,8 +7,10 @@ from pvboot.errors import InputError, PluginError, PvbootError, PvbootWarning
 from pvboot.hookspecs import hookimpl
 
 if TYPE_CHECKING:
+    from pvboot.analyses.attribution import attribute
     from pvboot.analyses.bootstrap import bootstrap
     from pvboot.analyses.permutation import permutation_test
+    from pvboot.analyses.sweep import sweep
     from pvboot.analyses.variance import variance_test
     from pvboot.data.counting.fasta import count_fasta
     from pvboot.data.counting.text import count_text
@@ -23,6 +25,7 @@ __all__ = [
     "PvbootWarning",
     "Result",
     "Table",
+    "attribute",
     "bootstrap",
     "count_fasta",
     "count_text",
@@ -30,6 +33,7 @@ __all__ = [
     "load",
     "permutation_test",
     "read_table",
+    "sweep",
     "variance_test",
 ]
 
@@ -37,12 +41,14 @@ __all__ = [
 _MODULE_OF = {
     "Result": "results.result",
     "Table": "data.table",
+    "attribute": "analyses.attribution",
     "bootstrap": "analyses.bootstrap",
     "count_fasta": "data.counting.fasta",
     "count_text": "data.counting.text",
     "load": "results.result",
     "permutation_test": "analyses.permutation",
     "read_table": "loading.reading",
+    "sweep": "analyses.sweep",
     "variance_test": "analyses.variance",
 }
 

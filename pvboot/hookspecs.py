@@ -46,3 +46,8 @@ def pvboot_readers() -> Offered | None:
 @hookspec
 def pvboot_commands() -> "Mapping[str, click.Command] | None":
     """Returns `click.Command` objects. Called when the command line asks for help or for an unknown command."""
+
+
+@hookspec
+def pvboot_presets() -> Offered | None:
+    """Returns mappings of `bootstrap`'s options, or functions `(table) -> mapping` that choose them for a table."""

@@ -49,3 +49,11 @@ def pvboot_readers() -> Mapping[str, "Reader"]:
     from pvboot_plugins.readers import READERS
 
     return READERS
+
+
+@hookimpl
+def pvboot_presets() -> Mapping[str, object]:
+    """Returns the built-in presets by name."""
+    from pvboot_plugins.presets import PRESETS
+
+    return PRESETS

@@ -7,9 +7,9 @@ import pandas as pd
 
 from pvboot.analyses.companion import Companion
 from pvboot.base.arrays import Array
-from pvboot.base.options import ByLabel, by_label
+from pvboot.base.options import ByLabel
 from pvboot.compiled.jit import kernel
-from pvboot.data.metadata import categories, column_of, value_name
+from pvboot.data.metadata import categories
 from pvboot.data.table import Table
 from pvboot.engine import Observed, Replicates
 from pvboot.errors import InputError
@@ -52,19 +52,14 @@ def _add_shares(trees: Array, group: Array, source: Array, by_source: Array, sta
                 sums[i, g] += others[g] * UNIT // total
 
 
-def _names(what: str, given: ByLabel | str, table: Table) -> list[str | None]:
-    values = column_of(table.metadata, given).tolist() if isinstance(given, str) else given
-    return [None if value is None else value_name(value) for value in by_label(what, values, table.labels)]
-
-
 class Affinity(Companion):
     """In each tree, the smallest clade round an object that holds a labelled one from another source."""
 
     name = "affinity"
 
     def __init__(self, table: Table, groups: ByLabel | str, sources: ByLabel | str | None) -> None:
-        self.groups = _names("groups", groups, table)
-        self.sources = None if sources is None else _names("sources", sources, table)
+        self.groups = table.names_from("groups", groups)
+        self.sources = None if sources is None else table.names_from("sources", sources)
         self.names = categories(self.groups)
         if len(self.names) < 2:
             raise InputError(f"groups must name at least two groups, not {len(self.names)}")

@@ -25,7 +25,9 @@ from pvboot.engine import COPHENETIC, COUNTS, Engine, Job, Observed, Pipeline, T
 from pvboot.engine.checkpoint import Checkpoint, as_checkpoint
 from pvboot.errors import InputError, warn
 from pvboot.loading.lifting import DistanceChoice, LinkageChoice, ResamplerChoice, resolve_resampler
+from pvboot.loading.presets import Choices, with_preset
 from pvboot.results.cophenetic import Cophenetic
+from pvboot.results.features import Features
 from pvboot.results.result import Result
 from pvboot.results.settings import Settings
 from pvboot.stats.fit import PVCLUST_RULE
@@ -39,8 +41,9 @@ def bootstrap(
     table: TableLike,
     *,
     resample: ResamplerChoice | None = None,
-    distance: DistanceChoice = defaults.DISTANCE,
-    linkage: LinkageChoice = defaults.LINKAGE,
+    distance: DistanceChoice | None = None,
+    linkage: LinkageChoice | None = None,
+    preset: str | None = None,
     transform: str | None = None,
     clades: ByLabel | None = None,
     mfw: int | None = None,
@@ -69,8 +72,9 @@ def bootstrap(
         resample: A plugin's name, such as "intra-chunk" or "row", or a plain function. One that draws from a null,
             such as "permutation", gives the result of `permutation_test` instead, with `nboot` shuffles. The
             default is "intra-chunk", or "row" for a table of 0 and 1 and for one known to hold measurements.
-        distance: A plugin's name, such as "correlation" or "minkowski:3", or a plain function.
-        linkage: A plugin's name or a plain function.
+        distance: A plugin's name, such as "correlation" or "minkowski:3", or a plain function. "euclidean" by default.
+        linkage: A plugin's name or a plain function; "average" by default.
+        preset: A named set of options, such as "stylometry". Options that you give win.
         transform: "relative" divides each object by its total, in each replicate too; "none" does not.
             The default is "relative" for counts. Under "row", whole numbers are not taken for counts unless the
             table's `kind` says so, and if the tree depends on it you are asked.
@@ -103,15 +107,20 @@ def bootstrap(
         >>> result = pvboot.bootstrap(pvboot.read_table("examples/kjv.tsv"), seed=1)
         >>> supported = [result.members(edge) for edge in result.pick()]
     """
-    shared = MethodOptions(resample=resample, distance=distance, linkage=linkage, transform=transform, mfw=mfw)
-    shared |= MethodOptions(culling=culling, seed=seed, n_jobs=n_jobs, backend=backend, batch_size=batch_size)
+    table = as_table(table) if metadata is None else as_table(table).with_metadata(metadata)
+    given = Choices(resample=resample, distance=distance, linkage=linkage, transform=transform, mfw=mfw)
+    # With a precision, nboot is a cap, which is no preset's business.
+    given |= Choices(culling=culling, nboot=_most_nboot(nboot, precision) if precision else nboot)
+    chosen = with_preset(preset, table, given)
+    nboot, resample, mfw, culling = chosen.pop("nboot"), chosen["resample"], chosen["mfw"], chosen["culling"]
+    shared = cast(MethodOptions, chosen) | MethodOptions(seed=seed, n_jobs=n_jobs, backend=backend)
+    shared["batch_size"] = batch_size
     if resample is not None and resolve_resampler(resample).step.is_null:
         _refuse_for_null(clades=clades, groups=groups, scales=scales, precision=precision, checkpoint=checkpoint)
         _refuse_for_null(transfer=transfer or None, consensus=consensus or None, even_lengths=even_lengths or None)
         test = permutation_test(table, nperm=defaults.NPERM if nboot is None else nboot, progress=progress, **shared)
         return cast(Result, test)  # a union would burden every caller; typed code calls permutation_test
     nboot = _most_nboot(nboot, precision)
-    table = as_table(table) if metadata is None else as_table(table).with_metadata(metadata)
     saved = as_checkpoint(checkpoint)
     if seed is None and saved:
         shared["seed"] = cast(int | None, saved.settings.get("seed"))
@@ -138,6 +147,7 @@ def bootstrap(
             sources=affinity.sources if affinity else None,
             transfer=bool(transfer),
             consensus=bool(transfer or consensus),
+            preset=preset,
             even_lengths=bool(even_lengths),
             nboot=nboot,
         )
@@ -155,7 +165,7 @@ def bootstrap(
                 study = study.with_evened_tree()
             job = Job(pipeline, study.observed, [COUNTS, COPHENETIC, *companions])
             totals = _run(engine, job, settings, saved, study if support else None)
-            result = as_result(job, totals, settings)
+            result = replace(as_result(job, totals, settings), features=features_of(pipeline))
             _report_gaps(pipeline, result)
             if support:
                 result = with_support(result, replace(study, nboot=totals.nboot).evidence(saved), pipeline.table)
@@ -164,6 +174,16 @@ def bootstrap(
         for companion in companions:
             result = companion.add_to(result, totals[companion][0])
     return result
+
+
+def features_of(pipeline: Pipeline) -> Features:
+    """The table as the distance saw it."""
+    view, transform = pipeline.view, pipeline.transform
+    values = view.csr.copy()
+    if transform.left_to_batch:
+        values.data /= np.repeat(view.totals, np.diff(values.indptr))
+    are_counts = transform.relative and pipeline.table.is_of_tokens
+    return Features(view.features, values, pipeline.table.totals if are_counts else None)
 
 
 def _refuse_for_null(**unused: object) -> None:

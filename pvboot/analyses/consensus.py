@@ -8,7 +8,7 @@ from pvboot.analyses.companion import Companion
 from pvboot.base.arrays import Array
 from pvboot.compiled.jit import kernel
 from pvboot.engine import Observed, Replicates
-from pvboot.results.consensus import Consensus
+from pvboot.results.consensus import REPLICATES, Consensus
 from pvboot.results.result import Result
 
 NO_TREE = -1
@@ -36,17 +36,18 @@ def _leaves_below(merges: Array, merge: int) -> list[int]:
     return sorted(leaves)
 
 
-def _majority(merges: Array, labels: list[str]) -> Consensus:
+def majority(merges: Array, labels: list[str], trees: str = REPLICATES) -> Consensus:
+    """The clades that over half of the trees `[tree, merge, side]` hold."""
     n, hashes = len(labels), np.empty(merges.shape[:2], np.uint64)
     _clade_hashes(merges, np.random.SeedSequence(0).generate_state(n, np.uint64), hashes)
     _, first, times = np.unique(hashes, return_index=True, return_counts=True)
-    majority = 2 * times > len(merges)
-    members = [_leaves_below(merges[at // (n - 1)], at % (n - 1)) for at in first[majority].tolist()]
-    clades = sorted(zip(members, times[majority].tolist(), strict=True), key=lambda pair: (len(pair[0]), pair[0][0]))
+    in_most = 2 * times > len(merges)
+    members = [_leaves_below(merges[at // (n - 1)], at % (n - 1)) for at in first[in_most].tolist()]
+    clades = sorted(zip(members, times[in_most].tolist(), strict=True), key=lambda pair: (len(pair[0]), pair[0][0]))
     parents, top = np.empty(n + len(clades) - 1, np.int64), np.arange(n)
     for node, (leaves, _) in enumerate(clades, n):
         parents[top[leaves]], top[leaves] = node, node
-    return Consensus(labels, parents, np.array([count for _, count in clades]) / len(merges))
+    return Consensus(labels, parents, np.array([count for _, count in clades]) / len(merges), trees)
 
 
 class Merges(Companion):
@@ -62,4 +63,4 @@ class Merges(Companion):
         return np.nan_to_num(replicates.trees[:, :, :2], nan=NO_TREE).astype(np.int32)
 
     def add_to(self, result: Result, score: Array) -> Result:
-        return replace(result, consensus=_majority(score[score[:, 0, 0] != NO_TREE], result.labels))
+        return replace(result, consensus=majority(score[score[:, 0, 0] != NO_TREE], result.labels))

@@ -31,8 +31,8 @@ class MethodOptions(TypedDict, total=False):
     """`Method`'s fields, as keywords."""
 
     resample: ResamplerChoice | None
-    distance: DistanceChoice
-    linkage: LinkageChoice
+    distance: DistanceChoice | None
+    linkage: LinkageChoice | None
     transform: str | None
     clades: ByLabel | None
     mfw: int | None
@@ -49,8 +49,8 @@ class Method:
     """The options that every analysis shares; `pvboot.bootstrap` explains them."""
 
     resample: ResamplerChoice | None = None
-    distance: DistanceChoice = defaults.DISTANCE
-    linkage: LinkageChoice = defaults.LINKAGE
+    distance: DistanceChoice | None = None
+    linkage: LinkageChoice | None = None
     transform: str | None = None
     clades: ByLabel | None = None
     mfw: int | None = None
@@ -74,7 +74,8 @@ class Method:
         if null and not resampler.step.is_null:
             raise InputError(f"{resampler.title} does not draw from a null of no structure")
         clades = self._clades(resampler, table)
-        steps = Steps(resampler, resolve_distance(self.distance), resolve_linkage(self.linkage))
+        distance = resolve_distance(defaults.DISTANCE if self.distance is None else self.distance)
+        steps = Steps(resampler, distance, resolve_linkage(defaults.LINKAGE if self.linkage is None else self.linkage))
         transform = self.transform
         if transform is None:
             transform = usual_transform(table, steps, by_frequency=self.mfw is not None or bool(self.culling))

@@ -4,6 +4,8 @@ RESAMPLE = "intra-chunk"
 RESAMPLE_MEASUREMENTS = "row"
 DISTANCE = "euclidean"
 LINKAGE = "average"
+TEXT_PRESET = "stylometry"
+"""For a folder of texts."""
 SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 NBOOT = 10_000
 NBOOT_CAP = 100_000
@@ -16,3 +18,5 @@ NPERM = 999
 SIGNIFICANCE = 0.05
 VARIANCE_NBOOTS = (100, 1000, 10_000)
 VARIANCE_RUNS = 20
+SWEEP_NBOOT = 500
+SWEEP_MFW = (100, 200, 300, 400, 500, 600, 700, 800, 900, 1000)

@@ -10,12 +10,14 @@ import warnings
 
 import click
 
+from pvboot.cli.attribute import attribute
 from pvboot.cli.count import count
 from pvboot.cli.permute import permute
 from pvboot.cli.plot import plot
 from pvboot.cli.plugins import plugins
 from pvboot.cli.run import run
 from pvboot.cli.streams import Outlet, reserve_standard_descriptors
+from pvboot.cli.sweep import sweep
 from pvboot.cli.variance import variance
 from pvboot.errors import PvbootError
 from pvboot.loading.registry import installed
@@ -50,7 +52,7 @@ class _Echo(logging.Handler):
 
 @click.group(
     cls=_Commands,
-    commands=[run, plot, count, permute, variance, plugins],
+    commands=[run, sweep, attribute, plot, count, permute, variance, plugins],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pvboot")

@@ -11,6 +11,7 @@ import click
 
 from pvboot.base import defaults
 from pvboot.base.files import resolved
+from pvboot.errors import InputError
 
 if TYPE_CHECKING:
     from pvboot.data.table import Table
@@ -70,11 +71,31 @@ class TableFile:
     encoding: str | None = None
     names: str | Literal[False] | None = None
     header: bool | None = None
+    chunk_words: int | None = None
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
 
     def __call__(self) -> "Table":
+        from pvboot.data.counting.authors import count_folder
         from pvboot.loading.reading import read_table
 
-        return read_table(**asdict(self))
+        given = asdict(self)
+        if not self.is_folder:
+            if given.pop("chunk_words") is not None:
+                raise InputError(f"--chunk-words cuts a folder of texts, and {self.path} is not a folder")
+            return read_table(**given)
+        for name in given.keys() - {"path", "encoding", "chunk_words"}:
+            if given[name] is not None:
+                raise InputError(f"--{name.replace('_', '-')} is for a table, and {self.path} is a folder of texts")
+        return count_folder(self.path, self.chunk_words, self.encoding)
+
+    def preset(self, given: str | None) -> str | None:
+        """The preset to use, where `given` is the flag's value."""
+        if given is None and self.is_folder:
+            return defaults.TEXT_PRESET
+        return None if given == "none" else given
 
 
 def _delimiter(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
@@ -85,7 +106,7 @@ def _delimiter(_context: click.Context, _option: click.Parameter, given: str | N
 def table(command: Command) -> Command:
     """Gives the command a `table`: a `TableFile`."""
 
-    @click.argument("path", metavar="TABLE", type=FILE)
+    @click.argument("path", metavar="TABLE|FOLDER", type=FILE)
     @flag(
         "--objects",
         type=click.Choice(["rows", "columns"]),
@@ -100,6 +121,7 @@ def table(command: Command) -> Command:
     @flag("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it cannot be told.")
     @flag("--encoding", metavar="NAME", help="The table's encoding, such as cp1251.")
     @flag("--sheet", help="A workbook's sheet.  [default: the largest that is not hidden]")
+    @flag("--chunk-words", type=int, metavar="N", help="Cut a folder's texts into chunks of so many words.")
     @functools.wraps(command)
     def with_table(no_names: bool, **given: Any) -> None:
         if no_names:
@@ -118,8 +140,8 @@ output = together(
     force,
 )
 clustering = together(
-    flag("--distance", default=defaults.DISTANCE, help="See `pvboot plugins`."),
-    flag("--linkage", default=defaults.LINKAGE, help="See `pvboot plugins`."),
+    flag("--distance", help=f"See `pvboot plugins`.  [default: {defaults.DISTANCE}]"),
+    flag("--linkage", help=f"See `pvboot plugins`.  [default: {defaults.LINKAGE}]"),
     flag("--transform", type=click.Choice(["relative", "none"]), help="[default: relative for counts]"),
     flag("--mfw", type=int, metavar="N", help="Keep the N most frequent features."),
     flag("--culling", type=float, metavar="PERCENT", help="Keep the features that this share of the objects has."),
@@ -141,6 +163,7 @@ running = together(
     flag("--batch-size", type=int, help="Replicates a plugin call; never changes the result."),
     flag("--progress/--no-progress", default=None, help="[default: on a terminal]"),
 )
+preset = flag("--preset", help=f"A named set of options, or none.  [default: {defaults.TEXT_PRESET} for a folder]")
 alpha = flag("--alpha", type=SHARE, default=defaults.ALPHA, help="The support from which a clade counts as supported.")
 metadata = flag("--metadata", type=FILE, metavar="FILE", help="More about each object, joined by label.")
 confidence = flag(

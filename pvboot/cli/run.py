@@ -22,7 +22,17 @@ if TYPE_CHECKING:
     from pvboot.results.result import Result
 
 NBOOT_HELP = f"Replicates at each scale.  [default: {defaults.NBOOT}; with --precision, a cap of {defaults.NBOOT_CAP}]"
-FILES = ("result.pvboot", "edges.tsv", "counts.tsv", "tree.nwk", "dendrogram.png", "cophenetic.png", "report.html")
+FILES = (
+    "result.pvboot",
+    "edges.tsv",
+    "features.tsv",
+    "counts.tsv",
+    "tree.nwk",
+    "dendrogram.png",
+    "cophenetic.png",
+    "report.html",
+)
+EXPLAINED = ["feature", "inside", "outside", "effect", "stability"]
 GIVEN = click.core.ParameterSource.COMMANDLINE
 OWN_CHECKPOINT = "checkpoint.pvboot"
 SOMETIMES = {
@@ -38,6 +48,7 @@ SOMETIMES = {
 @flags.table
 @flags.metadata
 @flags.output
+@flags.preset
 @flags.resampling
 @flags.clustering
 @flags.flag("--nboot", type=int, help=NBOOT_HELP)
@@ -65,12 +76,14 @@ def run(
     looks: Looks,
     **options: Any,
 ) -> None:
-    """Cluster TABLE and measure the support for every clade."""
+    """Cluster a TABLE, or a FOLDER of texts, and measure the support for every clade."""
     from pvboot.analyses.bootstrap import bootstrap
+    from pvboot.data.counting.authors import AUTHOR
     from pvboot.data.reading import read_mapping
     from pvboot.engine.checkpoint import Checkpoint
     from pvboot.loading.lifting import resolve_resampler
 
+    options["preset"] = table.preset(options["preset"])
     if options["resample"] and resolve_resampler(options["resample"]).step.is_null:
         source = click.get_current_context().get_parameter_source
         if unused := [name for name in ("metadata", "clades", "alpha", "confidence", *NAMES) if source(name) == GIVEN]:
@@ -93,6 +106,8 @@ def run(
         stale = list(_untouched_files(output))
         refuse_to_replace_inputs((output / name for name in stale), inputs)
         data = with_metadata(table(), metadata)
+        if table.is_folder and AUTHOR in data.metadata and not looks.given["coloring"]:
+            looks.given["color_by"] = looks.given["color_by"] or AUTHOR
         picture = looks.for_plot(data)
         try:
             result = bootstrap(
@@ -138,6 +153,8 @@ def _continues(saved: "Checkpoint", output: Path) -> bool:
 
 
 def _write(result: "Result", output: Path, alpha: float, confidence: float, picture: "DendrogramOptions") -> None:
+    import pandas as pd
+
     from pvboot.base.files import write_text
     from pvboot.data.writing import write_frame
     from pvboot.results.storage import write_result
@@ -145,6 +162,11 @@ def _write(result: "Result", output: Path, alpha: float, confidence: float, pict
     named = result.with_labels(picture["labels"])
     members = [named.name_members(edge, MEMBERS_LISTED) for edge in named.edges.index]
     write_frame(output / "edges.tsv", named.edges.assign(members=members))
+    explained = named.explain_supported(alpha)
+    features = (
+        pd.concat(explained, names=["edge"]).reset_index("feature") if explained else pd.DataFrame(columns=EXPLAINED)
+    )
+    write_frame(output / "features.tsv", features.rename_axis("edge"))
     write_frame(output / "counts.tsv", named.counts)
     write_text(output / "tree.nwk", named.to_newick() + "\n")
     result.plot(output / "dendrogram.png", **picture | {"alpha": alpha})

@@ -16,8 +16,8 @@ from scipy import sparse
 from pvboot.base import limits
 from pvboot.base.arrays import Array
 from pvboot.base.files import PathLike
-from pvboot.base.options import require_choice
-from pvboot.data.metadata import joined, of_objects
+from pvboot.base.options import ByLabel, by_label, require_choice
+from pvboot.data.metadata import column_of, joined, of_objects, value_name
 from pvboot.data.pattern import Pattern
 from pvboot.data.writing import write_table
 from pvboot.errors import InputError, listing
@@ -188,6 +188,11 @@ class Table:
         table = copy.copy(self)
         table.metadata = joined(self.metadata, metadata)
         return table
+
+    def names_from(self, option: str, given: ByLabel | str) -> list[str | None]:
+        """Returns each object's name in a grouping that an option gives: by label, or as a metadata column's name."""
+        values = column_of(self.metadata, given).tolist() if isinstance(given, str) else given
+        return [None if value is None else value_name(value) for value in by_label(option, values, self.labels)]
 
     def to_frame(self) -> pd.DataFrame:
         """Returns the values as a dense DataFrame of objects × features, without the metadata."""

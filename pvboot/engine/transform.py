@@ -76,7 +76,9 @@ class Transform:
         values = table.csr[:, self.kept]
         if self.relative:
             values.data /= np.repeat(table.totals, np.diff(values.indptr))
-        return Table(values, table.labels, [table.features[at] for at in self.kept], metadata=table.metadata)
+        return Table(
+            values, table.labels, [table.features[at] for at in self.kept], metadata=table.metadata, ranked=table.ranked
+        )
 
     def sampler(self, resampler: Resampler, table: Table, view: Table, clades: Sequence[int] | None) -> Sampler:
         """A sampler whose batches hold only the kept features."""

@@ -12,7 +12,7 @@ import pluggy
 from pvboot import hookspecs
 from pvboot.errors import InputError, PluginError, warn
 
-KINDS = ("reader", "resampler", "distance", "linkage", "coloring", "command")
+KINDS = ("reader", "preset", "resampler", "distance", "linkage", "coloring", "command")
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from pvboot.results.summary import about_support
 
 SCRIPTS = ("tree.js", "charts.js", "page.js")
 NOTEBOOK_ROWS = 30
+FEATURES_SHOWN = 10
 
 
 class _Histogram(TypedDict):
@@ -114,6 +115,7 @@ def write_report(
         alpha=alpha,
         methods=methods_paragraph(result, alpha),
         references=REFERENCES,
+        explained=result.explain_supported(alpha, FEATURES_SHOWN),
         about_support=list(about_support(result)),
         cophenetic=result.cophenetic.describe(confidence),
         doubts=result.doubts.value_counts(),

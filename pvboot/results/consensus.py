@@ -16,9 +16,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+REPLICATES = "replicates at scale 1"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Consensus:
-    """The clades that more than half of the replicates at scale 1 hold.
+    """The clades that more than half of some trees hold: a run's replicates at scale 1, or a sweep's settings.
 
     Nodes 0 … n−1 are the objects; the clades follow from the smallest to the root. A node may have many children.
     """
@@ -27,7 +30,8 @@ class Consensus:
     parents: Array
     """Of every node but the root."""
     support: Array
-    """For each clade, the share of replicates that hold it."""
+    """For each clade, the share of the trees that hold it."""
+    trees: str = REPLICATES
 
     @cached_property
     def _binary(self) -> tuple[Tree, Array]:
@@ -69,7 +73,7 @@ class Consensus:
         from pvboot.plots.annotated import plot_annotated
 
         texts = [text and text.rstrip("%") for text in self._texts(".0%")[:-1]] + [None]
-        key = "Majority-rule consensus: % of the replicates at scale 1"
+        key = f"Majority-rule consensus: % of the {self.trees}"
         return plot_annotated(self._binary[0], self.labels, texts, key, path, with_heights=False, **options)
 
     def __repr__(self) -> str:

@@ -8,11 +8,12 @@ import pandas as pd
 
 from pvboot.base import defaults
 from pvboot.base.arrays import Array
-from pvboot.base.options import require_choice, require_share
+from pvboot.base.options import require_choice, require_share, whole_number
 from pvboot.errors import InputError
 from pvboot.results.clades import Clades
 from pvboot.results.consensus import Consensus
 from pvboot.results.cophenetic import Cophenetic
+from pvboot.results.features import Features
 from pvboot.results.settings import Settings
 from pvboot.results.support import Support
 from pvboot.stats.placements import placements
@@ -21,6 +22,7 @@ from pvboot.stats.support import SUGGESTIVE
 from pvboot.trees.tree import Tree
 
 MEASURES = ("au", "bp", "si")
+MOST_EXPLAINED = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +41,8 @@ class Record(Clades):
     metadata: pd.DataFrame
     support: Support | None = None
     """What lies behind `edges["support"]`; None if that was not measured."""
+    features: Features | None = None
+    """What `explain` reads; None for a result from R or from 0.1.0."""
     lost_when_evened: list[int] = field(default_factory=list)
     """The edges that the tree would lack if all objects were equally long."""
     affinity: pd.DataFrame | None = None
@@ -122,6 +126,29 @@ class Record(Clades):
         if self.affinity is None or self.settings.groups is None:
             raise InputError("this run had no groups")
         return placements(self.affinity, self.settings.groups, self.settings.sources)
+
+    def explain(self, edge: int, *, against: str = "rest", limit: int | None = None) -> pd.DataFrame:
+        """The features that set a clade apart from the "rest" or from its "sibling", strongest first.
+
+        Returns:
+            By feature: its mean `inside` and `outside`; the `effect`, which is their difference in standard
+            deviations; and its `stability`, the share of redraws of the objects in which it stays among the ten
+            strongest. There are no p-values, because the same data chose the clade.
+        """
+        require_choice("against", against, ("rest", "sibling"))
+        tree, node = self.tree, self.node(edge)
+        if self.features is None:
+            raise InputError("this result does not hold its features; run the table again with pvboot")
+        if node == tree.root:
+            raise InputError(f"edge {edge} holds every object, so there is nothing to set it against")
+        inside = np.sort(tree.leaves(node))
+        outside = np.setdiff1d(tree.leaves(tree.root if against == "rest" else tree.parent[node]), inside)
+        return self.features.contrast(inside, outside, None if limit is None else whole_number("limit", limit))
+
+    def explain_supported(self, alpha: float = defaults.ALPHA, limit: int = 20) -> dict[int, pd.DataFrame]:
+        """`explain` for each supported edge, or for the 100 largest; nothing if the result lacks its features."""
+        edges = self.edges.loc[self.pick(alpha, nested=True) if self.features else [], "size"].nlargest(MOST_EXPLAINED)
+        return {edge: self.explain(edge, limit=limit) for edge in sorted(edges.index)}
 
     def held_back(self, alpha: float = defaults.ALPHA) -> pd.Series:
         """By edge, the clades that AU passes and support does not, each with the reason."""

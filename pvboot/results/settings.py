@@ -43,6 +43,7 @@ class Settings(RunSettings):
     sources: list[str | None] | None = None
     transfer: bool = False
     consensus: bool = False
+    preset: str | None = None
     even_lengths: bool = False
     nboot: int
     fit: str | None = None

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pvboot.base.archive import read_archive, write_archive
 from pvboot.base.arrays import Array
@@ -15,6 +16,7 @@ from pvboot.base.files import PathLike, resolved
 from pvboot.errors import InputError
 from pvboot.results.consensus import Consensus
 from pvboot.results.cophenetic import Cophenetic
+from pvboot.results.features import Features
 from pvboot.results.record import Record
 from pvboot.results.settings import Settings
 from pvboot.results.support import Support
@@ -54,6 +56,11 @@ def write_result(result: Record, path: PathLike, beside: Mapping[str, str] | Non
         evidence = vars(result.support.evidence)
         arrays |= {f"support/{name}": np.asarray(value) for name, value in evidence.items()}
         header |= {"shortfalls": result.support.shortfalls, "too_short": result.support.too_short}
+    if result.features is not None:
+        values, header["features"] = result.features.values, result.features.names
+        arrays |= {"features/data": values.data, "features/indices": values.indices, "features/starts": values.indptr}
+        if result.features.lengths is not None:
+            arrays["features/lengths"] = result.features.lengths
     if result.leaf_heights is not None:
         arrays["leaf_heights"] = result.leaf_heights
     if result.affinity is not None:
@@ -121,6 +128,11 @@ def read_result(path: PathLike, kind: type[R]) -> R:
         if stored := _under("support/", arrays):
             evidence = _evidence(stored)
             result = replace(result, support=Support(evidence, header["shortfalls"], header["too_short"]))
+        if stored := _under("features/", arrays):
+            names = header["features"]
+            values = sparse.csr_array((stored["data"], stored["indices"], stored["starts"]), (len(labels), len(names)))
+            values.check_format()
+            result = replace(result, features=Features(names, values, stored.get("lengths")))
         if "affinity" in arrays:
             groups = pd.Index(header["affinity_groups"], name="group")
             result = replace(result, affinity=pd.DataFrame(arrays["affinity"], labels, groups))

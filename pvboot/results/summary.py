@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from pvboot.base import defaults
 from pvboot.errors import listing
 from pvboot.results.record import Record
 from pvboot.stats.support import SUGGESTIVE
 
 NEARLY_RECURS = 0.7
+FEATURES_NAMED = 3
 
 
 def headline(result: Record) -> str:
@@ -33,6 +35,7 @@ def summary(result: Record, alpha: float, confidence: float, limit: int) -> str:
         *_wandering(result),
         *_replicates(result),
         result.cophenetic.describe(confidence),
+        *_presets(result),
     ]
     return "\n".join(lines)
 
@@ -41,7 +44,7 @@ def _supported(result: Record, alpha: float, limit: int) -> Iterator[str]:
     picked = result.pick(alpha, nested=True)
     verdict = f"are supported (support ≥ {alpha:g})" if result.support else f"reach AU ≥ {alpha:g}"
     yield f"{len(picked):,} of {len(result.edges) - 1:,} clades {verdict}{':' if picked else ''}"
-    yield from _clade_table(result, picked, limit)
+    yield from _clade_table(result, picked, limit, explained=result.features is not None)
 
 
 def _suggestive(result: Record, alpha: float, limit: int) -> Iterator[str]:
@@ -51,7 +54,7 @@ def _suggestive(result: Record, alpha: float, limit: int) -> Iterator[str]:
         yield from _clade_table(result, edges, limit)
 
 
-def _clade_table(result: Record, chosen: list[int], limit: int) -> Iterator[str]:
+def _clade_table(result: Record, chosen: list[int], limit: int, *, explained: bool = False) -> Iterator[str]:
     if not chosen:
         return
     yield "   edge  support     AU     BP  members"
@@ -59,8 +62,16 @@ def _clade_table(result: Record, chosen: list[int], limit: int) -> Iterator[str]
     for edge in sorted(largest):
         support, au, bp = (_share(result.edges.at[edge, name]) for name in ("support", "au", "bp"))
         yield f"{edge:7}  {support:>7}  {au:>5}  {bp:>5}  {_sketch(result, edge)}"
+        if explained:
+            yield f"{'':32}{in_words(result.explain(edge, limit=FEATURES_NAMED))}"
     if len(chosen) > limit:
         yield f"    and {len(chosen) - limit:,} smaller ones"
+
+
+def in_words(explained: pd.DataFrame) -> str:
+    """Some rows of `explain`, as "more: a, b; less: c"."""
+    sides = {"more": explained.index[explained["effect"] > 0], "less": explained.index[explained["effect"] < 0]}
+    return "; ".join(f"{side}: {', '.join(names)}" for side, names in sides.items() if len(names))
 
 
 def _share(value: float) -> str:
@@ -87,8 +98,14 @@ def _sketch(result: Record, edge: int) -> str:
     leaves = result.tree.leaves(result.node(edge))
     if "source" not in result.metadata or len(leaves) <= result.labels_on_a_line:
         return result.name_members(edge)
-    shares = result.metadata["source"].iloc[leaves].value_counts()
-    return listing((f"{count:,} of {source}" for source, count in shares.items()), 4, quote=False)
+    inside, in_all = result.metadata["source"].iloc[leaves].value_counts(), result.metadata["source"].value_counts()
+    if (in_all[inside.index] == 1).all():
+        return result.name_members(edge)
+    parts = (
+        f"{source}" if count == in_all[source] else f"{count:,} of {source}'s {in_all[source]:,}"
+        for source, count in inside.items()
+    )
+    return listing(parts, 4, quote=False)
 
 
 def _by_reason(title: str, reasons: pd.Series) -> Iterator[str]:
@@ -109,12 +126,14 @@ def _placements(result: Record, limit: int) -> Iterator[str]:
         return
     placed = result.placements()
     for title, rows in placed.groupby(np.where(placed["group"].isna(), "With no group", "Against their group")):
-        yield f"{title}, {len(rows):,} objects side with:"
+        yield f"{title}, {len(rows):,} objects lie nearest to:"
         for label, row in rows[:limit].iterrows():
             own = "" if pd.isna(row["group"]) else f" ({row['group']})"
-            yield f"    {label}{own}: {row['sides_with']} {row['affinity']:.2f}"
+            yield f"    {label}{own}: {row['sides_with']} ({row['affinity']:.0%} of its neighbours)"
         if len(rows) > limit:
             yield f"    and {len(rows) - limit:,} more"
+    if len(placed):
+        yield "Being nearest is no proof: every object is nearest to somebody. `pvboot attribute` gives probabilities"
 
 
 def _wandering(result: Record) -> Iterator[str]:
@@ -133,3 +152,10 @@ def _replicates(result: Record) -> Iterator[str]:
         yield f"Precision {precision:g} after {result.nboot:,} replicates a scale; left open: {left}"
     if result.undefined:
         yield f"Left out: {result.undefined:,} replicates with an undefined distance"
+
+
+def _presets(result: Record) -> Iterator[str]:
+    settings = result.settings
+    is_bare = (settings.resample, settings.distance) == (defaults.RESAMPLE, defaults.DISTANCE)
+    if is_bare and not (settings.preset or settings.fit):
+        yield f"This is trueTree's method. To group texts by author, --preset {defaults.TEXT_PRESET} does far better"

@@ -30,6 +30,7 @@ class Weights(NamedTuple):
     pair: float = 2.5
     full_depth: float = 12.3
     objects: float = 0.22
+    strays: float = 0.45
     few_features: float = 9.0
     wide_scatter: float = 0.28
     narrow_scatter: float = 1.1
@@ -114,7 +115,9 @@ def score(of: Signs, weights: Weights = WEIGHTS) -> Array:
     # Chance makes close pairs easily and large groups seldom, and neither far below the usual distance.
     shallow = 1 - np.minimum(of.depth / weights.full_depth, 1)
     selection = weights.base + weights.pair * shallow * 2 / np.maximum(of.size, 2)
-    selection += weights.objects * np.log(np.maximum(of.n_objects / USUAL_OBJECTS, 1))
+    # A larger tree has more chances, also of a group that lacks one stray member.
+    crowd = np.log(np.maximum(of.n_objects / USUAL_OBJECTS, 1))
+    selection += crowd * (weights.objects + weights.strays * np.maximum(1 - 3 / np.maximum(of.size, 2), 0))
     # The further the table is from what resampling assumes, the less sure is the noise.
     few = np.maximum((2 * of.effective_features) ** -0.5 - (2 * ENOUGH_FEATURES) ** -0.5, 0)
     wide, narrow = np.log(np.clip(of.scatter, 1, 4)), -np.log(np.clip(of.scatter, 0.2, 1))

@@ -5,7 +5,7 @@ from pvboot_plugins.distances import metrics
 from pvboot_plugins.distances.correlation import AbsoluteCorrelation, Correlation, Cosine, Uncentered
 from pvboot_plugins.distances.ecology import Hellinger, JensenShannon
 from pvboot_plugins.distances.order import OrderDistance
-from pvboot_plugins.distances.stylometry import CosineDelta, Delta
+from pvboot_plugins.distances.stylometry import CosineDelta, Delta, EderDelta
 
 DISTANCES: dict[str, Distance] = {
     "euclidean": metrics.Euclidean(),
@@ -20,6 +20,7 @@ DISTANCES: dict[str, Distance] = {
     "cosine": Cosine(),
     "delta": Delta(),
     "cosine-delta": CosineDelta(),
+    "eder-delta": EderDelta(),
     "bray-curtis": metrics.BrayCurtis(),
     "jaccard": metrics.Binary(),
     "hellinger": Hellinger(),

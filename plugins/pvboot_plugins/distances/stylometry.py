@@ -1,20 +1,25 @@
-"""Burrows's Delta and Cosine Delta: distances on z-scores that each replicate takes afresh."""
+"""Burrows's, Eder's and Cosine Delta: distances on z-scores that each replicate takes afresh."""
 
 from abc import abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from pvboot.base.arrays import Array, Workspace
 from pvboot.batches import Batch, WeightBatch
 from pvboot.compiled.simd import lane_tag
+from pvboot.contracts import Distance
 from pvboot.data.table import Table
+from pvboot.errors import InputError
 from pvboot.folding import layouts
 from pvboot.folding.distance import LaidOutDistance
 from pvboot_plugins.distances import products
 from pvboot_plugins.distances.correlation import Uncentered
 from pvboot_plugins.distances.kernels import scores
-from pvboot_plugins.distances.metrics import MeanAbsolute
+from pvboot_plugins.distances.metrics import Manhattan, MeanAbsolute
+
+MANHATTAN = Manhattan()
 
 
 def z_scores(values: Array) -> Array:
@@ -65,6 +70,48 @@ class Delta(_OnScores):
     def fill_cells(self, batch: Batch, cells: layouts.Cells, means: Array, inverses: Array, out: Array) -> None:
         weights = inverses if cells.weights is None else inverses * cells.weights
         replace(cells, weights=weights).fold(self.inner.formula(batch.request.workspace), cells.values, False, out)
+
+
+@dataclass(frozen=True, eq=False)
+class EderDelta(Distance):
+    """Eder's Delta: the sum of |Δz|, with the word of rank k among n weighted by (n − k + 2)/n, as in stylo."""
+
+    weights: Array | None = None
+    releases_gil = True
+
+    def bind(self, table: Table) -> Self:
+        """The ranks are the table's, so that they are the same in every replicate."""
+        totals = np.nansum(table.dense, axis=0) if table.has_missing else table.csr.sum(axis=0)
+        return replace(self, weights=_rank_weights(-np.arange(len(totals)) if table.ranked else totals))
+
+    def __call__(self, values: Array) -> Array:
+        weights = _rank_weights(np.nansum(values, axis=0)) if self.weights is None else self.weights
+        if len(weights) != values.shape[1]:
+            raise InputError("eder-delta cannot be used with a resampler that changes the number of features")
+        return MANHATTAN(z_scores(values) * weights)
+
+    def measure(self, batch: Batch) -> Array:
+        if self.weights is None:
+            return super().measure(batch)
+        out, request = batch.blank_distances(whole_groups=True), batch.request
+        if cells := layouts.as_cells(batch):
+            values, inverses = cells.transformed(), request.lanes("inverses", len(self.weights))
+            means, pattern = request.lanes("means", len(self.weights)), cells.pattern
+            scores.sparse_scales(pattern.features, pattern.shape[0], values, lane_tag(request.width), means, inverses)
+            weights = inverses * self.weights[:, None] * (1 if cells.weights is None else cells.weights)
+            plain = replace(cells, request=replace(request, relative=False), values=values, weights=weights)
+            plain.fold(MANHATTAN.formula(request.workspace), values, False, out)
+            out[cells.empty_replicates()] = np.nan
+            return out[: len(batch)]
+        for k in range(len(batch)):
+            repeats = batch.times_drawn(k) if isinstance(batch, WeightBatch) else 1
+            out[k] = replace(self, weights=self.weights.repeat(repeats))(batch.replicate(k))
+        return out[: len(batch)]
+
+
+def _rank_weights(totals: Array) -> Array:
+    ranks = np.argsort(np.argsort(-totals, kind="stable")) + 1
+    return (len(totals) - ranks + 2) / len(totals)
 
 
 class CosineDelta(_OnScores):

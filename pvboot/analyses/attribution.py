@@ -1,0 +1,144 @@
+"""`attribute`: which group wrote each unlabelled source, if any did."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import betaincinv
+
+from pvboot.base import limits
+from pvboot.base.arrays import Array
+from pvboot.base.options import ByLabel, whole_number
+from pvboot.data.counting.vocabulary import REST
+from pvboot.data.metadata import categories
+from pvboot.data.table import Table, TableLike, as_table
+from pvboot.errors import InputError, listing
+from pvboot.results.attribution import NOBODY, Attribution
+from pvboot.stats.attribution import Calibration, Classifier
+
+MFW = 2000
+MOST_SOURCES, MOST_FOLDS = 3000, 100
+LEAST_TESTED = 5
+UNLABELLED = -1
+
+
+def attribute(
+    table: TableLike,
+    *,
+    groups: ByLabel | str,
+    sources: ByLabel | str | None = None,
+    mfw: int = MFW,
+) -> Attribution:
+    """Give each source that has no group a verdict, after a test on those that have one.
+
+    Args:
+        table: Counts, or frequencies, of words or other features.
+        groups: Some objects' groups: a mapping, a sequence with None, or a metadata column's name.
+        sources: The work that each object is a chunk of, given likewise. By default the metadata's `source`, if
+            there is one; else each object is a work.
+        mfw: How many of the most frequent features to use.
+
+    Returns:
+        An `Attribution`, with `verdicts`, `accuracy` and `confusion`.
+    """
+    works = Works.of(as_table(table), groups, sources, whole_number("mfw", mfw))
+    labelled, unlabelled = np.flatnonzero(works.groups != UNLABELLED), np.flatnonzero(works.groups == UNLABELLED)
+    own = works.groups[labelled]
+    tested = labelled[np.bincount(own)[own] > 1]
+    by_group = tested[np.argsort(works.groups[tested], kind="stable")]
+    held_out = works.scores(tested, (by_group[fold::MOST_FOLDS] for fold in range(min(len(tested), MOST_FOLDS))))
+    # With two groups, leaving one out leaves nothing to choose between.
+    unknown = labelled if len(works.group_names) > 2 else labelled[:0]
+    strangers = works.scores(unknown, (labelled[own == group] for group in np.unique(works.groups[unknown])))
+    scores = works.scores(unlabelled, [unlabelled])
+
+    calibration = Calibration(0, None)
+    if len(tested):
+        calibration = Calibration.fit(held_out, works.groups[tested], strangers, works.groups[unknown])
+    tests = works.outcomes(tested, held_out, calibration)
+    weakness = _weakness(tests, len(works.group_names))
+    names = pd.Index(works.names[unlabelled], name="source")
+    chances = pd.DataFrame(calibration.probabilities(scores), names, [*works.group_names, NOBODY])
+    best = np.array([*works.group_names, None], object)[chances.to_numpy().argmax(axis=1)]
+    verdicts = pd.DataFrame({"group": best, "probability": chances.max(axis=1), "nearest": works.nearest(scores)})
+    if weakness:
+        verdicts, chances = verdicts.assign(group=None, probability=np.nan, nearest=None), chances * np.nan
+    outsiders = works.outcomes(unknown, strangers, calibration)
+    return Attribution(verdicts, chances, tests, outsiders, works.group_names, weakness)
+
+
+def _weakness(tests: pd.DataFrame, n_groups: int) -> str | None:
+    if len(tests) < LEAST_TESTED:
+        return f"the method can be tested on only {len(tests)} works. Give at least two for each group, and five in all"
+    is_right = tests["group"] == tests["nearest"]
+    accuracy = is_right.groupby(tests["group"]).mean().mean()  # so that naming the largest group earns nothing
+    at_least = betaincinv(accuracy * len(tests) + 1e-9, (1 - accuracy) * len(tests) + 1, 0.05)
+    if accuracy < 0.6 or at_least <= 1 / n_groups:
+        return "too many labelled works went to the wrong group. Try longer texts, more works, or more words (mfw)"
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Works:
+    """The sources."""
+
+    names: Array
+    groups: Array
+    """Each source's place in `group_names`, or UNLABELLED."""
+    group_names: list[str]
+    profiles: Array
+    """The roots of the features' shares, commonest feature first."""
+
+    @classmethod
+    def of(cls, table: Table, groups: ByLabel | str, sources: ByLabel | str | None, mfw: int) -> Self:
+        if table.first_negative or table.has_missing:
+            raise InputError("attribute needs counts or frequencies, with none negative or missing")
+        table.refuse_empty(table.totals == 0, "all its values are 0")
+        if sources is None and "source" in table.metadata:
+            sources = "source"
+        given = table.names_from("sources", table.labels if sources is None else sources)
+        source, names = pd.factorize(np.array([name or label for name, label in zip(given, table.labels, strict=True)]))
+        limits.require_within("sources", len(names), MOST_SOURCES)
+        of_objects = table.names_from("groups", groups)
+        group_names = categories(of_objects)
+        if len(group_names) < 2:
+            raise InputError(f"groups must name at least two groups, not {len(group_names)}")
+        numbered = pd.Series(pd.Index(group_names).get_indexer(of_objects)).replace(UNLABELLED, np.nan).groupby(source)
+        if (mixed := numbered.nunique() > 1).any():
+            raise InputError(f"the chunks of {listing(names[mixed])} have different groups; a source must have one")
+        own = numbered.max().fillna(UNLABELLED).to_numpy(int)
+        return cls(names, own, group_names, _profiles(table, source, mfw))
+
+    def scores(self, wanted: Array, folds: Iterable[Array]) -> Array:
+        """`[wanted source, group]`. Each fold is scored by a classifier that has seen none of it."""
+        scores = np.full((len(self.names), len(self.group_names)), np.nan)
+        for fold in folds:
+            known = np.setdiff1d(np.flatnonzero(self.groups != UNLABELLED), fold)
+            classifier = Classifier.fit(self.profiles[known], self.groups[known])
+            scores[np.ix_(fold, classifier.groups)] = classifier.scores(self.profiles[fold])
+        return scores[wanted]
+
+    def nearest(self, scores: Array) -> Array:
+        return np.array(self.group_names, object)[np.nan_to_num(scores, nan=-np.inf).argmax(axis=1)]
+
+    def outcomes(self, sources: Array, scores: Array, calibration: Calibration) -> pd.DataFrame:
+        columns = {
+            "group": np.array(self.group_names, object)[self.groups[sources]],
+            "nearest": self.nearest(scores),
+            "probability": calibration.probabilities(scores)[:, :-1].max(axis=1),
+        }
+        return pd.DataFrame(columns, pd.Index(self.names[sources], name="source"))
+
+
+def _profiles(table: Table, source: Array, mfw: int) -> Array:
+    """A source's chunks are added up, so that how it was cut cannot matter."""
+    joining = sparse.csr_array((np.ones(len(source)), (source, np.arange(len(source)))))
+    # Frequencies are shares already, of a whole that the table may not list in full.
+    lengths = joining @ (table.totals if table.is_of_tokens else np.ones(len(source)))
+    shares = sparse.diags_array(1 / lengths) @ joining @ table.csr
+    commonness = shares.sum(axis=0) * np.array([name != REST for name in table.features])
+    ranked = np.arange(len(commonness)) if table.ranked else np.argsort(-commonness, kind="stable")
+    return np.sqrt(shares[:, ranked[commonness[ranked] > 0][:mfw]].toarray())

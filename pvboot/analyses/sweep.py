@@ -1,0 +1,93 @@
+"""`sweep`: each clade's support over a grid of settings."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import product
+from typing import TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from pvboot.analyses.consensus import majority
+from pvboot.analyses.method import Method, MethodOptions
+from pvboot.analyses.support import SupportStudy
+from pvboot.base import defaults, limits, options
+from pvboot.data.table import TableLike, as_table
+from pvboot.engine import Observed, reporting
+from pvboot.errors import InputError
+from pvboot.loading.lifting import DistanceChoice, LinkageChoice, ResamplerChoice
+from pvboot.loading.presets import Choices, with_preset
+from pvboot.results.clades import Clades
+from pvboot.results.sweep import Sweep
+from pvboot.stats.support import support
+from pvboot.trees.tree import split_linkage
+
+MOST_SETTINGS, MOST_OBJECTS = 1000, 3000
+AXES = ["mfw", "culling", "distance"]
+T = TypeVar("T")
+
+
+def sweep(
+    table: TableLike,
+    *,
+    mfw: Iterable[int] | int | None = None,
+    culling: Iterable[float] | float | None = None,
+    distance: Iterable[DistanceChoice] | DistanceChoice | None = None,
+    linkage: LinkageChoice | None = None,
+    resample: ResamplerChoice | None = None,
+    transform: str | None = None,
+    preset: str | None = None,
+    nboot: int = defaults.SWEEP_NBOOT,
+    seed: int | None = None,
+    n_jobs: int = defaults.N_JOBS,
+    backend: str = defaults.BACKEND,
+    batch_size: int | None = None,
+    progress: bool | None = None,
+) -> Sweep:
+    """Build the tree for every combination of `mfw`, `culling` and `distance`, and measure its clades' support.
+
+    With none of the three, `mfw` runs from 100 to 1,000. The other options are those of `bootstrap`, and each support
+    is the one that it would give. AU and BP are left out, which saves most of the work.
+
+    Returns:
+        A `Sweep`, with `clades` (clade × setting), `consensus`, `changing` and `plot()`.
+    """
+    table, nboot, seed = as_table(table), options.whole_number("nboot", nboot), options.as_seed(seed)
+    limits.require_within("objects in a sweep", table.shape[0], MOST_OBJECTS)
+    if mfw is None and culling is None and distance is None:
+        mfw = dict.fromkeys(min(words, table.shape[1]) for words in defaults.SWEEP_MFW)
+    axes = _several("mfw", mfw), _several("culling", culling), _several("distance", distance)
+    limits.require_within("settings", len(axes[0]) * len(axes[1]) * len(axes[2]), MOST_SETTINGS)
+    given = cast(Choices, {name: values[0] for name, values in zip(AXES, axes, strict=True)})
+    given |= Choices(linkage=linkage, resample=resample, transform=transform, nboot=nboot)
+    chosen = with_preset(preset, table, given)
+    del chosen["nboot"]
+    running = MethodOptions(seed=seed, n_jobs=n_jobs, backend=backend, batch_size=batch_size)
+    first = Method(**cast(MethodOptions, chosen) | running)
+    methods = []
+    for setting in product(*axes):
+        varied = {name: value for name, value in zip(AXES, setting, strict=True) if value is not None}
+        methods.append(replace(first, **cast(MethodOptions, varied)))
+
+    trees, supports, settings = [], [], []
+    logging.getLogger("pvboot").info("%s, %s settings, seed %s", table.describe(), len(methods), seed)
+    with reporting(progress) as bar:
+        for method in methods:
+            pipeline = method.pipeline(table)
+            with method.engine(pipeline, nboot, bar, 4 * pipeline.n_pairs, 8 * pipeline.n_pairs) as engine:
+                study = SupportStudy(engine, pipeline, Observed.of(pipeline), nboot)
+                bar.expect(study.total * len(methods))
+                supports.append(support(study.evidence()))
+            trees.append(Clades(table.labels, split_linkage(study.observed.linkage)[0]))
+            settings.append((method.mfw, method.culling, pipeline.steps.distance.name))
+    merges = np.array([tree.linkage[:, :2] for tree in trees], np.int32)
+    grid = pd.DataFrame(settings, columns=AXES, dtype=object)
+    return Sweep.of(grid, trees, supports, majority(merges, table.labels, "settings"), seed)
+
+
+def _several(name: str, given: Iterable[T] | T | None) -> list[T | None]:
+    several = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not several:
+        raise InputError(f"{name} must give at least one value")
+    return cast(list[T | None], list(dict.fromkeys(several)))

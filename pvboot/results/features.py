@@ -1,0 +1,80 @@
+"""The features that set a group of objects apart from another."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pvboot.base.arrays import Array
+
+LEADING = 10
+"""A feature is stable if it stays among so many of the strongest."""
+CANDIDATES, REDRAWS = 200, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The table as the distance saw it."""
+
+    names: list[str]
+    values: sparse.csr_array
+    lengths: Array | None
+    """Each object's tokens, if the values are shares of counts."""
+
+    @cached_property
+    def _evened(self) -> sparse.csr_array:
+        """The root of a share is about equally noisy for common features and rare ones."""
+        return self.values if self.lengths is None else self.values.sqrt()
+
+    def contrast(self, inside: Array, outside: Array, limit: int | None) -> pd.DataFrame:
+        """The strongest differences between two sets of rows, strongest first."""
+        means, variance = _pooled(self._evened[inside], self._evened[outside])
+        # Without a floor, a feature that happens not to vary in a small group would come first.
+        if self.lengths is None:
+            floor = np.median(variance[variance > 0]) / 10 if (variance > 0).any() else np.finfo(float).tiny
+        else:
+            floor = np.mean(1 / (4 * self.lengths))
+        spread = np.sqrt(np.nan_to_num(variance) + floor)
+        effect = np.nan_to_num((means[0] - means[1]) / spread)
+        order = np.argsort(-abs(effect), kind="stable")
+        stability = np.zeros(len(effect))
+        likely = order[:CANDIDATES]
+        stability[likely] = _stability(
+            self._evened[:, likely].toarray(), inside, outside, spread[likely], effect[likely]
+        )
+        rates, _ = _pooled(self.values[inside], self.values[outside])
+        columns = {"inside": rates[0], "outside": rates[1], "effect": effect, "stability": stability}
+        shown = order[:limit]
+        names = pd.Index([self.names[at] for at in shown], name="feature")
+        return pd.DataFrame({name: column[shown] for name, column in columns.items()}, names)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _pooled(*groups: sparse.csr_array) -> tuple[list[Array], Array]:
+    """Each group's means, and the variance about those. Missing values are left out."""
+    means, squares, freedom = [], np.zeros(groups[0].shape[1]), np.zeros(groups[0].shape[1])
+    for group in groups:
+        n_features, known = group.shape[1], np.nan_to_num(group.data)
+        count = group.shape[0] - np.bincount(group.indices, np.isnan(group.data), n_features)
+        mean = np.bincount(group.indices, known, n_features) / count
+        stored = np.bincount(group.indices, minlength=n_features)
+        departures = np.nan_to_num(group.data - mean[group.indices])
+        squares += np.bincount(group.indices, departures**2, n_features)
+        squares += np.nan_to_num((group.shape[0] - stored) * mean**2)
+        freedom += np.maximum(count - 1, 0)
+        means.append(mean)
+    return means, squares / freedom
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _stability(values: Array, inside: Array, outside: Array, spread: Array, effect: Array) -> Array:
+    """How often each feature leads, on the same side, when the objects of each group are redrawn."""
+    rng, means = np.random.default_rng(0), []
+    for rows in inside, outside:
+        times = rng.multinomial(len(rows), np.full(len(rows), 1 / len(rows)), REDRAWS).astype(float)
+        means.append(times @ np.nan_to_num(values[rows]) / (times @ ~np.isnan(values[rows])))
+    redrawn = np.nan_to_num((means[0] - means[1]) / spread)
+    ranks = np.argsort(np.argsort(-abs(redrawn), axis=1), axis=1)
+    return np.mean((ranks < LEADING) & (redrawn * effect > 0), axis=0)
