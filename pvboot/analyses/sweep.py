@@ -59,7 +59,7 @@ def sweep(
         mfw = dict.fromkeys(min(words, table.shape[1]) for words in defaults.SWEEP_MFW)
     axes = _several("mfw", mfw), _several("culling", culling), _several("distance", distance)
     limits.require_within("settings", len(axes[0]) * len(axes[1]) * len(axes[2]), MOST_SETTINGS)
-    given = cast(Choices, {name: values[0] for name, values in zip(AXES, axes, strict=True)})
+    given = cast(Choices, dict(zip(AXES, next(product(*axes)), strict=True)))
     given |= Choices(linkage=linkage, resample=resample, transform=transform, nboot=nboot)
     chosen = with_preset(preset, table, given)
     del chosen["nboot"]

@@ -64,7 +64,7 @@ class Calibration:
     rise: float = 0.0
 
     @classmethod
-    def fit(cls, held_out: Array, truth: Array, strangers: Array, stranger_groups: Array) -> Self:
+    def fit(cls, held_out: Array, truth: Array, strangers: Array, stranger_groups: Array) -> "Calibration":
         """From the scores of sources that were left out alone, and of those left out with their whole group."""
         scores = np.concatenate([held_out, strangers])
         right = np.concatenate([truth, np.full(len(strangers), scores.shape[1])])
@@ -72,7 +72,7 @@ class Calibration:
         # Tests without an error would give an endless slope. As in Platt's method, a few are taken to be wrong.
         slip = SLIPS / (len(held_out) + 2)
 
-        def of(guess: Array) -> Self:
+        def of(guess: Array) -> "Calibration":
             slope, threshold, rise = guess.tolist()
             return cls(slope, threshold if len(strangers) else None, rise)
 

@@ -273,7 +273,6 @@ def test_qiime2_types_in_a_metadata_file(tmp_path):
     }
 
 
-@pytest.mark.filterwarnings("ignore:.*objects are its columns")
 @pytest.mark.parametrize("form", ["json", "dense", "hdf5", "tsv"])
 def test_biom(read, tmp_path, form):
     biom, h5py = need_module("biom"), need_module("h5py")
