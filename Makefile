@@ -7,7 +7,7 @@ demo: .venv-demo/ready
 	.venv-demo/bin/pvboot run examples/kjv.tsv -o demo-out --distance cosine-delta --mfw 100 --color-by book --seed 1 --force
 
 test: .venv/ready
-	.venv/bin/pytest -q -n 2
+	.venv/bin/pytest -q -n 2 --dist worksteal
 
 lint: .venv/ready
 	.venv/bin/pip install -q -e '.[lint]'

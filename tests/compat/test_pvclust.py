@@ -143,7 +143,7 @@ def test_results_cross_the_bridge_both_ways(r, result, tmp_path):
     assert list(r("pvpick(x, 0.8)$edges")) == result.pick(0.8, by="au")
     assert list(r("ape::as.phylo(x$hclust)$tip.label")) == result.labels
     back = compat.from_r(r("x"))
-    pd.testing.assert_frame_equal(back.edges, result.edges)
+    pd.testing.assert_frame_equal(back.edges, result.edges.assign(support=np.nan))
     back.save(tmp_path / "back.pvboot")
     pvboot.load(tmp_path / "back.pvboot").plot(tmp_path / "back.png")
 

@@ -108,7 +108,9 @@ def test_counts_and_cophenetic_correlations_match_a_naive_loop(method):
         seen.append(hierarchy.linkage(condensed, method))
         return seen[-1]
 
-    result = pvboot.bootstrap(values, linkage=linkage, nboot=30, scales=[0.5, 1, 2], backend="serial", seed=1)
+    result = pvboot.bootstrap(
+        values, linkage=linkage, nboot=30, scales=[0.5, 1, 2], backend="serial", seed=1, support=False
+    )
     seen = [seen[0], *seen[-90:]]  # between them is the tree at equal lengths
     observed, *replicates = seen
     found = np.array([[clade in clades_of(tree) for tree in replicates] for clade in clades_of(observed)])

@@ -25,7 +25,6 @@ from pvboot.trees.tree import Tree, split_linkage
 SCALES = (1.0, 0.5, 2.5)  # far apart, so that few replicates fit a curve. The scatter is measured at the first
 SMALL_SCALES = (1.0, 0.5, 0.75)
 NBOOT_SHARE = 5
-NO_NOISE = 1e-12  # a relative variance that is only rounding
 NOISE_OBJECTS = 8192  # over the replicates that measure the noise; a large table needs few
 
 
@@ -64,7 +63,7 @@ class SupportStudy:
 
     @property
     def _n_noise(self) -> int:
-        return min(self._n_pilot, max(NOISE_OBJECTS // self.pipeline.n_objects, 4))
+        return max(min(self._n_pilot, NOISE_OBJECTS // self.pipeline.n_objects), 4)
 
     @property
     def total(self) -> int:
@@ -199,10 +198,10 @@ class SupportStudy:
         """The table's scatter as a multiple of its replicates', and its effective number of features."""
         rows = self._run(self._at(0, Stage.MEAN), Noise(mean, self._unit, evened.shape), self._n_noise)
         rows = rows[np.isfinite(rows).all(axis=1)]
-        about_tree, in_all = rows.sum(axis=0) / max(len(rows), 1)
-        whole = len(mean) * mean.mean(dtype=float) ** 2
-        if not about_tree > NO_NOISE * whole:
+        if not rows[:, 0].any() or np.allclose(rows, rows[0], rtol=1e-6, atol=0):
             return 1.0, 1.0  # resampling changes nothing, as with a single feature
+        about_tree, in_all = rows.mean(axis=0)
+        whole = len(mean) * mean.mean(dtype=float) ** 2
         # A sum of n equal, independent squares has a variance of 2/n times its squared mean.
         return float(evened.squares / about_tree), float(2 * whole / in_all)
 
