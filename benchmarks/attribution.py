@@ -3,6 +3,8 @@
 Each work is hidden in turn, and so is each author, so no verdict has seen the label that judges it.
 """
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 
@@ -70,6 +72,13 @@ def main() -> None:
     study("Federalist Papers", [(rows_of(papers, np.flatnonzero(known)), labels[known], letters[known])])
     whole = pvboot.count_text(reference("novels"), max_features=5000)
     study("Whole novels", [(whole, np.array(whole.labels), np.array(list(map(author_of, whole.labels))))])
+    names, own = np.array(whole.labels), np.array(list(map(author_of, whole.labels)))
+    verdicts = []
+    for three in combinations(sorted(set(own[pd.Series(own).duplicated()])), 3):
+        verdicts.append(hiding(whole, names, own, ~np.isin(own, three)))
+    verdicts = pd.concat(verdicts)
+    fooled = (verdicts.group.notna() & (verdicts.probability >= FIRM)).sum()
+    print(f"| Whole novels, any three candidates | | | | | {fooled} of {len(verdicts)} | |")
     rng = np.random.default_rng(0)
     samples = [[rng.choice(np.flatnonzero(works == work)) for work in np.unique(works)] for _ in range(5)]
     study("10,000 words of each", [(rows_of(chunks, rows), works[rows], authors[rows]) for rows in samples])

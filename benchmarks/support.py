@@ -80,9 +80,9 @@ def main(tables: int) -> None:
         measured.append([rates(done, *column) for column in columns.values()])
         cells = [f"{false:.2f}" + ("" if np.isnan(found) else f" / {found:.0%}") for false, found in measured[-1]]
         print(f"| {row.name} | {' | '.join(cells)} |", flush=True)
-    for name, part in ("first rows", measured[: len(TRIAL_ROWS)]), ("all rows", measured):
+    for name, part in (f"the first {len(TRIAL_ROWS)} rows", measured[: len(TRIAL_ROWS)]), ("all rows", measured):
         cells = [f"{false:.2f} / {found:.1%}" for false, found in np.nanmean(part, axis=0)]
-        print(f"| Mean of the {name} | {' | '.join(cells)} |")
+        print(f"| **Mean of {name}** | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

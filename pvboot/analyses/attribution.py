@@ -16,12 +16,13 @@ from pvboot.data.counting.vocabulary import REST
 from pvboot.data.metadata import categories
 from pvboot.data.table import Table, TableLike, as_table
 from pvboot.errors import InputError, listing
-from pvboot.results.attribution import NOBODY, Attribution
-from pvboot.stats.attribution import Calibration, Classifier
+from pvboot.results.attribution import FIRM, NOBODY, Attribution
+from pvboot.stats.attribution import Calibration, Classifier, is_below_usual, with_doubt
 
 MFW = 2000
 MOST_SOURCES, MOST_FOLDS = 3000, 100
 LEAST_TESTED = 5
+ENOUGH_GROUPS = 6  # fewer show too little of how near a stranger can come
 UNLABELLED = -1
 
 
@@ -58,16 +59,21 @@ def attribute(
     calibration = Calibration(0, None)
     if len(tested):
         calibration = Calibration.fit(held_out, works.groups[tested], strangers, works.groups[unknown])
-    tests = works.outcomes(tested, held_out, calibration)
+    tests, outsiders = works.outcomes(tested, held_out, calibration), works.outcomes(unknown, strangers, calibration)
+    knows_strangers = len(unknown) > 0 and np.mean(outsiders["probability"] >= FIRM) <= 1 - FIRM
+    probabilities = calibration.probabilities(scores)
+    if not knows_strangers:
+        probabilities = with_doubt(probabilities, np.ones(len(scores), bool))
+    elif len(works.group_names) < ENOUGH_GROUPS:
+        probabilities = with_doubt(probabilities, is_below_usual(scores, held_out, works.groups[tested]))
     weakness = _weakness(tests, len(works.group_names))
     names = pd.Index(works.names[unlabelled], name="source")
-    chances = pd.DataFrame(calibration.probabilities(scores), names, [*works.group_names, NOBODY])
+    chances = pd.DataFrame(probabilities, names, [*works.group_names, NOBODY])
     best = np.array([*works.group_names, None], object)[chances.to_numpy().argmax(axis=1)]
     verdicts = pd.DataFrame({"group": best, "probability": chances.max(axis=1), "nearest": works.nearest(scores)})
     if weakness:
         verdicts, chances = verdicts.assign(group=None, probability=np.nan, nearest=None), chances * np.nan
-    outsiders = works.outcomes(unknown, strangers, calibration)
-    return Attribution(verdicts, chances, tests, outsiders, works.group_names, weakness)
+    return Attribution(verdicts, chances, tests, outsiders, works.group_names, weakness, bool(knows_strangers))
 
 
 def _weakness(tests: pd.DataFrame, n_groups: int) -> str | None:
@@ -89,8 +95,9 @@ class Works:
     groups: Array
     """Each source's place in `group_names`, or UNLABELLED."""
     group_names: list[str]
-    profiles: Array
-    """The roots of the features' shares, commonest feature first."""
+    shares: sparse.csr_array
+    ranked: bool
+    mfw: int
 
     @classmethod
     def of(cls, table: Table, groups: ByLabel | str, sources: ByLabel | str | None, mfw: int) -> Self:
@@ -110,16 +117,23 @@ class Works:
         if (mixed := numbered.nunique() > 1).any():
             raise InputError(f"the chunks of {listing(names[mixed])} have different groups; a source must have one")
         own = numbered.max().fillna(UNLABELLED).to_numpy(int)
-        return cls(names, own, group_names, _profiles(table, source, mfw))
+        return cls(names, own, group_names, _shares(table, source), table.ranked, mfw)
 
     def scores(self, wanted: Array, folds: Iterable[Array]) -> Array:
         """`[wanted source, group]`. Each fold is scored by a classifier that has seen none of it."""
         scores = np.full((len(self.names), len(self.group_names)), np.nan)
         for fold in folds:
             known = np.setdiff1d(np.flatnonzero(self.groups != UNLABELLED), fold)
-            classifier = Classifier.fit(self.profiles[known], self.groups[known])
-            scores[np.ix_(fold, classifier.groups)] = classifier.scores(self.profiles[fold])
+            profiles = np.sqrt(self.shares[:, self._commonest(known)].toarray())
+            classifier = Classifier.fit(profiles[known], self.groups[known])
+            scores[np.ix_(fold, classifier.groups)] = classifier.scores(profiles[fold])
         return scores[wanted]
+
+    def _commonest(self, known: Array) -> Array:
+        """Chosen afresh for each fold: a left-out work's own names would make it look stranger than a new one does."""
+        commonness = self.shares[known].sum(axis=0)
+        order = np.arange(len(commonness)) if self.ranked else np.argsort(-commonness, kind="stable")
+        return order[commonness[order] > 0][: self.mfw]
 
     def nearest(self, scores: Array) -> Array:
         return np.array(self.group_names, object)[np.nan_to_num(scores, nan=-np.inf).argmax(axis=1)]
@@ -133,12 +147,10 @@ class Works:
         return pd.DataFrame(columns, pd.Index(self.names[sources], name="source"))
 
 
-def _profiles(table: Table, source: Array, mfw: int) -> Array:
+def _shares(table: Table, source: Array) -> sparse.csr_array:
     """A source's chunks are added up, so that how it was cut cannot matter."""
     joining = sparse.csr_array((np.ones(len(source)), (source, np.arange(len(source)))))
     # Frequencies are shares already, of a whole that the table may not list in full.
     lengths = joining @ (table.totals if table.is_of_tokens else np.ones(len(source)))
     shares = sparse.diags_array(1 / lengths) @ joining @ table.csr
-    commonness = shares.sum(axis=0) * np.array([name != REST for name in table.features])
-    ranked = np.arange(len(commonness)) if table.ranked else np.argsort(-commonness, kind="stable")
-    return np.sqrt(shares[:, ranked[commonness[ranked] > 0][:mfw]].toarray())
+    return shares[:, np.flatnonzero([name != REST for name in table.features])]

@@ -56,8 +56,10 @@ def sweep(
     table, nboot, seed = as_table(table), options.whole_number("nboot", nboot), options.as_seed(seed)
     limits.require_within("objects in a sweep", table.shape[0], MOST_OBJECTS)
     if mfw is None and culling is None and distance is None:
-        mfw = dict.fromkeys(min(words, table.shape[1]) for words in defaults.SWEEP_MFW)
-    axes = _several("mfw", mfw), _several("culling", culling), _several("distance", distance)
+        mfw = defaults.SWEEP_MFW
+    # More words than the table has would repeat one setting.
+    words = [size and min(options.whole_number("mfw", size), table.shape[1]) for size in _several("mfw", mfw)]
+    axes = list(dict.fromkeys(words)), _several("culling", culling), _several("distance", distance)
     limits.require_within("settings", len(axes[0]) * len(axes[1]) * len(axes[2]), MOST_SETTINGS)
     given = cast(Choices, dict(zip(AXES, next(product(*axes)), strict=True)))
     given |= Choices(linkage=linkage, resample=resample, transform=transform, nboot=nboot)

@@ -27,6 +27,8 @@ class Attribution:
     groups: list[str]
     weakness: str | None
     """Why no group is named, if the test showed that none can be."""
+    knows_strangers: bool
+    """Whether the test showed that a work by none of the groups seldom goes firmly to one."""
 
     @property
     def accuracy(self) -> float:
@@ -56,8 +58,8 @@ class Attribution:
         if len(self.strangers):
             fooled = np.sum(self.strangers["probability"] >= FIRM)
             yield f"With their whole group left out, {fooled} of {len(self.strangers)} went firmly to another"
-        elif not self.weakness:
-            yield "With two groups, a work by somebody else cannot be recognised. No verdict can therefore be firm"
+        if not (self.knows_strangers or self.weakness):
+            yield "These groups cannot show how a work by somebody else would look, so none is named firmly"
 
     def _verdicts(self) -> Iterator[str]:
         if self.weakness:
@@ -67,6 +69,7 @@ class Attribution:
         else:
             yield "Verdicts:"
             for source, group, probability, nearest in self.verdicts.itertuples():
-                shown = f"{min(probability, 0.99):.2f}" + ("" if probability >= FIRM else ", not firm")
+                rounded_down = min(np.floor(100 * probability + 1e-9), 99) / 100
+                shown = f"{rounded_down:.2f}" if probability >= FIRM else f"{rounded_down:.2f}, not firm"
                 verdict = f"{NOBODY} ({shown}); nearest is {nearest}" if pd.isna(group) else f"{group} ({shown})"
                 yield f"    {source}: {verdict}"

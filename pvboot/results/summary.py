@@ -88,7 +88,9 @@ def about_support(result: Record) -> Iterator[str]:
         yield from result.support.cautions()
         if result.settings.clades is not None:
             yield "AU and BP assume the clades that you gave. Support does not: it redraws each object by itself"
-    if result.lost_when_evened:
+    if result.settings.even_lengths:
+        yield "The tree is that of evened lengths. AU, BP and the replicates' correlations are the plain method's"
+    elif result.lost_when_evened:
         edges = listing(result.lost_when_evened, 12, quote=False)
         yield f"At equal lengths the tree would lack edge {edges}. even_lengths=True (--even-lengths) builds that tree"
 

@@ -21,10 +21,11 @@ class Support:
     def describe_scatter(self) -> str:
         """The scatter in words."""
         scatter = self.evidence.scatter
+        objects = "Cut to the shortest one's length, the objects" if self.evidence.evened else "The objects"
         if scatter < 1.05:
-            return "The objects vary no more than resampling explains"
+            return f"{objects} vary no more than resampling explains"
         times = f"{scatter:.1f}" if scatter < 10 else f"{scatter:,.0f}"
-        return f"The objects vary {times} times as much as resampling explains; support allows for that"
+        return f"{objects} vary {times} times as much as resampling explains; support allows for that"
 
     def cautions(self) -> list[str]:
         """What about the table limits the support that it can give."""
@@ -34,11 +35,17 @@ class Support:
             found.append(f"Too short to place: {names}. Leave them out, and the others may gain support")
         if features < FEW_FEATURES:
             count = f"{max(features, 1):.0f}"
-            found.append(f"The distances rest on about {count} effective features, so only a clear gap gives support")
+            found.append(f"Few effective features carry the distances (about {count}), so support needs a clear gap")
         return found
 
 
 def too_short(labels: list[str], lengths: list[float], scatter: float) -> list[str]:
-    """Where objects vary far more than their tokens explain, a short one adds little to that."""
-    limit = np.median(lengths) / (SHORT * max(scatter, 1))
-    return [label for length, label in sorted(zip(lengths, labels, strict=True)) if length < limit]
+    """The short objects, up to the largest step in length. Where objects vary far more than their tokens explain, a
+    short one adds little to that."""
+    order = np.argsort(lengths, kind="stable")
+    ascending = np.array(lengths)[order]
+    n_short = np.sum(ascending < np.median(lengths) / (SHORT * max(scatter, 1)))
+    if not n_short:
+        return []
+    steps = ascending[1 : n_short + 1] / ascending[:n_short]
+    return [labels[row] for row in order[: steps.argmax() + 1]]

@@ -33,7 +33,7 @@ class Sweep:
     consensus: Consensus
     """The clades that over half of the settings give."""
     changing: pd.Series
-    """For each object that changes sides, the settings in which it leaves or joins a clade of the consensus."""
+    """For each object that changes sides, the settings in which it leaves or joins a clade that half of them give."""
     seed: int
 
     @classmethod
@@ -50,7 +50,8 @@ class Sweep:
         members = {", ".join(clade): list(clade) for clade in firmest}
         index = pd.Index([", ".join(clade) for clade in firmest], name="clade")
         clades = pd.DataFrame([by_clade[clade] for clade in firmest], index, names)
-        return cls(settings.set_axis(names), clades, members, consensus, _changing(trees, consensus), seed)
+        usual = [clade for clade, values in by_clade.items() if np.isfinite(values).mean() >= 0.5]
+        return cls(settings.set_axis(names), clades, members, consensus, _changing(trees, usual), seed)
 
     def summary(self, alpha: float = defaults.ALPHA, *, limit: int = 20) -> str:
         """Which clades hold in which settings, and which objects change sides, as text."""
@@ -63,7 +64,7 @@ class Sweep:
         supported, present = (self.clades >= alpha).sum(axis=1), self.clades.notna().sum(axis=1)
         n_settings = len(self.settings)
         always, ever = np.sum(supported == n_settings), np.count_nonzero(supported)
-        yield f"{always:,} clades are supported in all {n_settings} settings, and {ever - always:,} more in some"
+        yield f"Clades supported in all {n_settings} settings: {always:,}. In only some: {ever - always:,}"
         some = np.flatnonzero((supported > 0) | (2 * present > n_settings))
         if len(some):
             yield "  supported  in the tree  members"
@@ -90,9 +91,9 @@ def _name(setting: tuple[object, ...]) -> str:
     return ", ".join([str(distance), *([f"mfw {mfw}"] if mfw else []), *([f"culling {culling:g}"] if culling else [])])
 
 
-def _changing(trees: list[Clades], consensus: Consensus) -> pd.Series:
-    labels = pd.Index(consensus.labels)
-    usual = np.array([labels.isin(clade) for clade in consensus.clades], np.float32)
+def _changing(trees: list[Clades], clades: list[tuple[str, ...]]) -> pd.Series:
+    labels = pd.Index(trees[0].labels)
+    usual = np.array([labels.isin(clade) for clade in clades], np.float32).reshape(-1, len(labels))
     counts = np.zeros(len(labels), int)
     for tree in trees:
         own = np.zeros((len(labels) - 1, len(labels)), np.float32)

@@ -91,11 +91,22 @@ class Calibration:
 
     def probabilities(self, scores: Array) -> Array:
         """`[source, group]`, with a last column for "none of these"."""
-        chances = softmax(self._logits(scores), axis=1)
-        if self.threshold is None:
-            chances *= 1 - STRANGERS
-            chances[:, -1] = STRANGERS
-        return chances
+        return softmax(self._logits(scores), axis=1)
+
+
+def is_below_usual(scores: Array, held_out: Array, truth: Array) -> Array:
+    """Whether each source's best score is under those of all that group's own works, or those are untested."""
+    usual = np.full(scores.shape[1], np.inf)
+    for group in np.unique(truth):
+        usual[group] = held_out[truth == group, group].min()
+    return scores.max(axis=1) < usual[scores.argmax(axis=1)]
+
+
+def with_doubt(probabilities: Array, doubted: Array) -> Array:
+    """The probabilities, with "none of these" no less likely for the doubted sources than it was before looking."""
+    named = probabilities[:, :-1].sum(axis=1)
+    kept = np.where(doubted, (1 - STRANGERS) / np.maximum(named, 1 - STRANGERS), 1)
+    return np.column_stack([probabilities[:, :-1] * kept[:, None], 1 - named * kept])
 
 
 def _by_group(groups: Array) -> Array:

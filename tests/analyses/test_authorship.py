@@ -112,7 +112,8 @@ def test_a_sweep_gives_what_its_runs_would(tmp_path):
 def test_a_sweep_names_the_object_that_changes_sides():
     counts, _ = library(n_authors=2, works=5, words=50_000, difference=5)
     counts[0, 10:] = counts[9, 10:]  # like the first author in the commonest words, and the second in the rest
-    swept = pvboot.sweep(counts, mfw=[8, 200, 300], distance="delta", nboot=20, seed=1)
+    swept = pvboot.sweep(counts, mfw=[8, 300, 900], distance="delta", nboot=20, seed=1)
+    assert list(swept.settings["mfw"]) == [8, 300]
     assert "0" in swept.changing.index
     assert "Changing sides" in repr(swept)
 
@@ -172,3 +173,13 @@ def test_a_folder_is_one_command(tmp_path):
 def test_authors_in_names():
     names = "Austen_Emma", "sub/Le Fanu_Carmilla_2", "Beowulf", "ANON_Pearl", "_x"
     assert list(map(author_of, names)) == ["Austen", "Le Fanu", None, None, None]
+
+
+def test_unknown_works_do_not_change_each_others_verdicts():
+    counts, authors = library()
+    hidden = [None, *authors[1:]]
+    odd = np.zeros((3, 300))
+    odd[:, -3:] = 5
+    alone = pvboot.attribute(counts, groups=hidden, mfw=100).probabilities
+    together = pvboot.attribute(np.vstack([counts, odd]), groups=hidden + [None] * 3, mfw=100).probabilities
+    pd.testing.assert_frame_equal(together[:1], alone)

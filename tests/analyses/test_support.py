@@ -10,6 +10,7 @@ import pvboot
 from helpers import FIXTURES, ROOT, clades_of, reference
 from pvboot.analyses.support.shape import Shape, matching_edges
 from pvboot.analyses.support.study import SupportStudy
+from pvboot.results.support import too_short
 from pvboot.trees.tree import Tree
 
 QUICK = {"nboot": 500, "scales": [0.5, 1, 1.4], "n_jobs": 1}
@@ -152,6 +153,7 @@ def test_an_object_that_is_too_short_is_named():
     result = pvboot.bootstrap(counts, seed=1, **QUICK)
     assert result.support.too_short == ["5"]
     assert "Too short to place: 5." in result.summary()
+    assert too_short(list("abcdefg"), [7, 2000, 9000, 9000, 9000, 9000, 9000], 1) == ["a"]
 
 
 def test_the_clades_that_the_user_assumes_get_no_support_from_that():
@@ -248,4 +250,4 @@ def test_a_single_feature_supports_nothing(linkage):
     with pytest.warns(pvboot.PvbootWarning, match="three distinct scales"):
         result = pvboot.bootstrap(np.array([[1.0], [2], [3], [14], [15], [16]]), linkage=linkage, nboot=200, **ROW)
     assert result.pick() == []
-    assert "about 1 effective" in result.summary()
+    assert "(about 1)" in result.summary()

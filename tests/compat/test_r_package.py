@@ -150,7 +150,7 @@ def test_pvsupport(run):
         stopifnot(identical(x$edges[names(plain$edges)], plain$edges), x$scatter > 0)
         picked <- vapply(pvpick(x, max.only = FALSE)$clusters, paste, "", collapse = "")
         stopifnot(c("a1a2a3a4", "b1b2b3b4", "c1c2c3c4") %in% picked, nchar(picked) %% 8 == 0)
-        plot(x); pvrect(x); print(x)
+        plot(x); pvrect(x); print(x); plot(x, print.pv = c("si", "au"))
         noise <- pvsupport(matrix(rnorm(100), 4), method.dist = "euclidean")
         stopifnot(sum(head(noise$edges$au, -1) >= 0.95) > 2, length(pvpick(noise)$edges) == 0)
     """)

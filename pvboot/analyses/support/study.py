@@ -52,6 +52,8 @@ class SupportStudy:
     observed: Observed
     nboot: int
     """The run's own replicates a scale."""
+    builds_tree: bool = False
+    """Whether the evened distances make the observed tree. A run can be extended only if nboot leaves it alone."""
 
     @property
     def n_replicates(self) -> int:
@@ -99,12 +101,12 @@ class SupportStudy:
         """The study of the tree that the evened distances give."""
         if isinstance(self.pipeline.steps.linkage.step, Builder):
             raise InputError(f"even_lengths evens distances, which {self.pipeline.steps.linkage.title} does not use")
-        # The same pilot whatever nboot is, so that a run can be extended.
-        squares = replace(self, nboot=MOST_PILOT)._evened_squares()
+        study = replace(self, builds_tree=True)
+        squares = study._evened_squares()
         if squares is None:
             return self
         tree = self.pipeline.own_tree(self._distances(squares))
-        return replace(self, observed=self.observed.with_tree(tree))
+        return replace(study, observed=self.observed.with_tree(tree))
 
     def evidence(self, saved: Checkpoint | None = None) -> Evidence:
         """Run the stages. A checkpoint keeps the counts of each scale that is done."""
@@ -170,7 +172,8 @@ class SupportStudy:
         """The mean over rarefactions to the shortest length. None if there is no need, or they are never defined."""
         if not self._evens:
             return None
-        squares = self._mean_squares(lengths.evened(self._at(0, Stage.EVEN), lengths.ENDLESS))
+        study = replace(self, nboot=MOST_PILOT) if self.builds_tree else self
+        squares = study._mean_squares(lengths.evened(self._at(0, Stage.EVEN), lengths.ENDLESS))
         return None if np.isnan(squares[0]) else squares
 
     def _distances(self, squares: Array | None) -> Array:

@@ -31,6 +31,7 @@ plot.pvsupport <- function(x, print.pv = TRUE, print.num = TRUE, float = 0.01, c
                            font.pv = NULL, main = "Dendrogram with support (left) and AU (right), in percent",
                            sub = paste(x$hclust$method, "linkage"), xlab = paste(x$hclust$dist.method, "distance"),
                            ...) {
+  if (is.character(print.pv)) return(NextMethod()) # pvclust's own choice among SI, AU and BP
   plot(x$hclust, main = main, sub = sub, xlab = xlab, ...)
   # Support is rounded down, so that no clade short of 0.95 shows 95.
   if (print.pv) write_values(x, floor(100 * x$edges$support), round(100 * x$edges$au), col.pv, print.num, float,
