@@ -191,6 +191,8 @@ def assert_equal_results(first, second):
             pd.testing.assert_series_equal(mine, theirs, check_exact=True)
         elif field.name in ("cophenetic", "consensus", "support") and mine is not None:
             np.testing.assert_equal(astuple(mine), astuple(theirs))
+        elif field.name == "features" and mine is not None:
+            np.testing.assert_equal(*([each.names, each.values.toarray(), each.lengths] for each in (mine, theirs)))
         else:
             np.testing.assert_equal(mine, theirs)
 

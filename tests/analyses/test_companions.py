@@ -100,7 +100,7 @@ def test_the_federalist_papers():
 def test_the_command_finds_the_transferred_chunk(tmp_path):
     flags = "--metadata-columns", "last 8", "--groups", "kingdom", "--sources", "organism", "--transfer", "--nboot", 200
     done = cli("run", MADE / "tetramers.tsv", "-o", tmp_path, *flags)
-    assert " objects side with:\n    org4_3 (Bacteria): Archaea 1.00" in done.stdout
+    assert " objects lie nearest to:\n    org4_3 (Bacteria): Archaea (100% of its neighbours)" in done.stdout
     assert {"affinity.tsv", "wandering.tsv", "consensus.nwk", "consensus.png"} < {
         path.name for path in tmp_path.iterdir()
     }

@@ -11,7 +11,6 @@ from pvboot.batches import Batch, WeightBatch
 from pvboot.compiled.simd import lane_tag
 from pvboot.contracts import Distance
 from pvboot.data.table import Table
-from pvboot.errors import InputError
 from pvboot.folding import layouts
 from pvboot.folding.distance import LaidOutDistance
 from pvboot_plugins.distances import products
@@ -85,27 +84,30 @@ class EderDelta(Distance):
         return replace(self, weights=_rank_weights(-np.arange(len(totals)) if table.ranked else totals))
 
     def __call__(self, values: Array) -> Array:
-        weights = _rank_weights(np.nansum(values, axis=0)) if self.weights is None else self.weights
-        if len(weights) != values.shape[1]:
-            raise InputError("eder-delta cannot be used with a resampler that changes the number of features")
+        weights = self.weights
+        if weights is None or len(weights) != values.shape[1]:
+            weights = _rank_weights(np.nansum(values, axis=0))
         return MANHATTAN(z_scores(values) * weights)
 
     def measure(self, batch: Batch) -> Array:
         if self.weights is None:
             return super().measure(batch)
         out, request = batch.blank_distances(whole_groups=True), batch.request
-        if cells := layouts.as_cells(batch):
-            values, inverses = cells.transformed(), request.lanes("inverses", len(self.weights))
-            means, pattern = request.lanes("means", len(self.weights)), cells.pattern
+        if isinstance(batch, WeightBatch):  # the drawn features keep their order, and are ranked among themselves
+            for k in range(len(batch)):
+                weights = _rank_weights(self.weights.repeat(batch.times_drawn(k)))
+                out[k] = EderDelta(weights)(batch.replicate(k))
+        elif cells := layouts.as_cells(batch):
+            values, pattern = cells.transformed(), cells.pattern
+            means, inverses = (request.lanes(name, pattern.shape[1]) for name in ("means", "inverses"))
             scores.sparse_scales(pattern.features, pattern.shape[0], values, lane_tag(request.width), means, inverses)
-            weights = inverses * self.weights[:, None] * (1 if cells.weights is None else cells.weights)
-            plain = replace(cells, request=replace(request, relative=False), values=values, weights=weights)
-            plain.fold(MANHATTAN.formula(request.workspace), values, False, out)
+            plain = replace(cells, request=replace(request, relative=False), values=values)
+            weighted = replace(plain, weights=inverses * self.weights[:, None])
+            weighted.fold(MANHATTAN.formula(request.workspace), values, False, out)
             out[cells.empty_replicates()] = np.nan
-            return out[: len(batch)]
-        for k in range(len(batch)):
-            repeats = batch.times_drawn(k) if isinstance(batch, WeightBatch) else 1
-            out[k] = replace(self, weights=self.weights.repeat(repeats))(batch.replicate(k))
+        else:
+            for k in range(len(batch)):
+                out[k] = self(batch.replicate(k))
         return out[: len(batch)]
 
 
