@@ -68,7 +68,8 @@ def test_a_table_cannot_be_edited_from_outside(kind):
     given = kind(np.eye(3) + np.eye(3, k=1))
     table = pvboot.Table(given)
     given[0, 0] = 7
-    table.to_frame().iloc[0, 0] = 7
+    frame = table.to_frame()
+    frame.iloc[0, 0] = 7
     for cell in (0, 0), (2, 0):
         with pytest.raises(ValueError, match=r"read-only|WRITEABLE"):
             table.values[cell] = 7
