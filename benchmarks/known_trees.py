@@ -126,23 +126,30 @@ def lung(rng, half):
     return Drawn(rng.choice(ideal, 200, axis=1), ideal)
 
 
-def cavender_farris(rng, half, sites=1000, tips=16, unequal_rates=0.0):
-    """Two-state sites that evolve down a random tree of depth 1. A branch's rate may stray from the usual."""
-    values, clades = np.empty((tips, sites)), set()
-    waiting = [(range(tips), np.zeros(sites, bool), 1.0)]
+def evolve(rng, n_tips: int, root, mutate):
+    """Tips of a random ultrametric tree of depth 1, and its clades. `mutate(state, time)` follows a branch."""
+    tips, clades, waiting = {}, set(), [(list(range(n_tips)), root, 1.0)]
     while waiting:
         members, state, height = waiting.pop()
         clades.add(frozenset(members))
         cut = rng.integers(1, len(members))
         for part in members[:cut], members[cut:]:
             lower = height * rng.uniform(0.5, 0.95) if len(part) > 1 else 0
-            changes = 0.3 * (height - lower) * rng.lognormal(0, unequal_rates)
-            child = state ^ (rng.random(sites) < (1 - np.exp(-2 * changes)) / 2)
-            if len(part) > 1:
-                waiting.append((part, child, lower))
-            else:
-                values[part[0]] = child
-    return Drawn(values, clades=clades)
+            child = mutate(state, height - lower)
+            waiting += [(part, child, lower)] * (len(part) > 1)
+            tips |= {part[0]: child} if len(part) == 1 else {}
+    return np.array([tips[tip] for tip in range(n_tips)]), clades
+
+
+def cavender_farris(rng, half, sites=1000, tips=16, unequal_rates=0.0):
+    """Two-state sites that evolve down a random tree. A branch's rate may stray from the usual."""
+
+    def mutate(state, time):
+        changes = 0.3 * time * rng.lognormal(0, unequal_rates)
+        return state ^ (rng.random(sites) < (1 - np.exp(-2 * changes)) / 2)
+
+    values, clades = evolve(rng, tips, np.zeros(sites, bool), mutate)
+    return Drawn(values.astype(float), clades=clades)
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,9 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 import pvboot
+from known_trees import evolve
 
 N_WORDS = 500
-
-
-def evolve(rng, n_tips: int, root, mutate):
-    """Tips of a random ultrametric tree of depth 1, and its clades. `mutate(state, time)` follows a branch."""
-    tips, clades, waiting = {}, set(), [(list(range(n_tips)), root, 1.0)]
-    while waiting:
-        members, state, height = waiting.pop()
-        clades.add(frozenset(members))
-        cut = rng.integers(1, len(members))
-        for part in members[:cut], members[cut:]:
-            lower = height * rng.uniform(0.5, 0.95) if len(part) > 1 else 0
-            child = mutate(state, height - lower)
-            waiting += [(part, child, lower)] * (len(part) > 1)
-            tips |= {part[0]: child} if len(part) == 1 else {}
-    return np.array([tips[tip] for tip in range(n_tips)]), clades
 
 
 def texts(rng, authors: int, each: int, lengths: tuple[int, int], burst: float = 0):

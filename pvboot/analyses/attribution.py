@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import betaincinv
 
-from pvboot.base import limits
+from pvboot.base import defaults, limits
 from pvboot.base.arrays import Array
 from pvboot.base.options import ByLabel, whole_number
 from pvboot.data.counting.vocabulary import REST
@@ -19,7 +19,6 @@ from pvboot.errors import InputError, listing
 from pvboot.results.attribution import FIRM, NOBODY, Attribution
 from pvboot.stats.attribution import Calibration, Classifier, is_below_usual, with_doubt
 
-MFW = 2000
 MOST_SOURCES, MOST_FOLDS = 3000, 100
 LEAST_TESTED = 5
 ENOUGH_GROUPS = 6  # fewer show too little of how near a stranger can come
@@ -31,7 +30,7 @@ def attribute(
     *,
     groups: ByLabel | str,
     sources: ByLabel | str | None = None,
-    mfw: int = MFW,
+    mfw: int = defaults.ATTRIBUTE_MFW,
 ) -> Attribution:
     """Give each source that has no group a verdict, after a test on those that have one.
 
@@ -76,6 +75,13 @@ def attribute(
     return Attribution(verdicts, chances, tests, outsiders, works.group_names, weakness, bool(knows_strangers))
 
 
+def source_names(table: Table, sources: ByLabel | str | None) -> list[str]:
+    """Returns the work that each object belongs to. An object with none is a work of its own."""
+    if sources is None:
+        sources = "source" if "source" in table.metadata else table.labels
+    return [name or label for name, label in zip(table.names_from("sources", sources), table.labels, strict=True)]
+
+
 def _weakness(tests: pd.DataFrame, n_groups: int) -> str | None:
     if len(tests) < LEAST_TESTED:
         return f"the method can be tested on only {len(tests)} works. Give at least two for each group, and five in all"
@@ -104,10 +110,7 @@ class Works:
         if table.first_negative or table.has_missing:
             raise InputError("attribute needs counts or frequencies, with none negative or missing")
         table.refuse_empty(table.totals == 0, "all its values are 0")
-        if sources is None and "source" in table.metadata:
-            sources = "source"
-        given = table.names_from("sources", table.labels if sources is None else sources)
-        source, names = pd.factorize(np.array([name or label for name, label in zip(given, table.labels, strict=True)]))
+        source, names = pd.factorize(np.array(source_names(table, sources)))
         limits.require_within("sources", len(names), MOST_SOURCES)
         of_objects = table.names_from("groups", groups)
         group_names = categories(of_objects)

@@ -13,7 +13,7 @@ from pvboot.analyses.companion import Companion
 from pvboot.analyses.consensus import Merges
 from pvboot.analyses.method import Method, MethodOptions, settings_of
 from pvboot.analyses.permutation import permutation_test
-from pvboot.analyses.support import SupportStudy, with_support
+from pvboot.analyses.support import SupportStudy, support_bytes, with_support
 from pvboot.analyses.transfer import Transfer
 from pvboot.base import defaults, options
 from pvboot.base.arrays import Array
@@ -158,8 +158,8 @@ def bootstrap(
             "%s, %s scales × %s replicates, seed %s", pipeline.describe(), len(pipeline.scales), size, pipeline.seed
         )
         support = support and not isinstance(pipeline.steps.linkage.step, Builder)
-        matrix_bytes = 4 * pipeline.n_pairs if support or even_lengths else 0
-        with method.engine(pipeline, nboot, bar, matrix_bytes, 2 * matrix_bytes) as engine:
+        more_bytes = support_bytes(pipeline) if support or even_lengths else (0, 0)
+        with method.engine(pipeline, nboot, bar, *more_bytes) as engine:
             study = SupportStudy(engine, pipeline, Observed.of(pipeline), nboot)
             if even_lengths:
                 study = study.with_evened_tree()

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pvboot.analyses.consensus import majority
 from pvboot.analyses.method import Method, MethodOptions
-from pvboot.analyses.support import SupportStudy
+from pvboot.analyses.support import SupportStudy, support_bytes
 from pvboot.base import defaults, limits, options
 from pvboot.data.table import TableLike, as_table
 from pvboot.engine import Observed, reporting
@@ -77,7 +77,7 @@ def sweep(
     with reporting(progress) as bar:
         for method in methods:
             pipeline = method.pipeline(table)
-            with method.engine(pipeline, nboot, bar, 4 * pipeline.n_pairs, 8 * pipeline.n_pairs) as engine:
+            with method.engine(pipeline, nboot, bar, *support_bytes(pipeline)) as engine:
                 study = SupportStudy(engine, pipeline, Observed.of(pipeline), nboot)
                 bar.expect(study.total * len(methods))
                 supports.append(support(study.evidence()))

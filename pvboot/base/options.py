@@ -6,12 +6,11 @@ import secrets
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import TypeAlias
 
+from pvboot.base import defaults
 from pvboot.errors import InputError, listing
 
 ByLabel: TypeAlias = Mapping[str, Hashable] | Iterable[Hashable]
 """A name or number for each object: in the table's order, or by label in a mapping or a Series."""
-
-DEFAULT_SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 
 
 def whole_number(name: str, value: float, least: int | None = 1) -> int:
@@ -50,7 +49,7 @@ def as_workers(n_jobs: int | None) -> int:
 def as_scales(scales: Iterable[float | str] | float | None) -> list[float]:
     """Returns the scales as a list of positive numbers: the default ones for None."""
     if scales is None:
-        return list(DEFAULT_SCALES)
+        return list(defaults.SCALES)
     several = scales if isinstance(scales, Iterable) and not isinstance(scales, str) else [scales]
     try:
         values = [float(scale) for scale in several]

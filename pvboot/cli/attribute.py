@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from pvboot.base import defaults
 from pvboot.cli import flags
 from pvboot.cli.flags import flag
 from pvboot.cli.folder import all_or_none, claim
@@ -23,7 +24,7 @@ FILES = ("verdicts.tsv", "probabilities.tsv", "held-out.tsv", "confusion.tsv")
 @flag(
     "--unknown", multiple=True, metavar="NAME", help="Treat this work, or this group, as unlabelled. May be repeated."
 )
-@flag("--mfw", type=int, metavar="N", help="Use the N most frequent features.  [default: 2000]")
+@flag("--mfw", type=int, metavar="N", default=defaults.ATTRIBUTE_MFW, help="Use the N most frequent features.")
 def attribute(
     table: flags.TableFile,
     metadata: Path | None,
@@ -32,7 +33,7 @@ def attribute(
     groups: str | None,
     sources: str | None,
     unknown: tuple[str, ...],
-    mfw: int | None,
+    mfw: int,
 ) -> None:
     """Say who wrote each work that has no author, after a test on the others."""
     from pvboot.analyses import attribution
@@ -41,8 +42,7 @@ def attribute(
 
     with claim(output, FILES, force, [table.path, metadata]):
         data = with_metadata(table(), metadata)
-        column = sources or ("source" if "source" in data.metadata else data.labels)
-        works = [name or label for name, label in zip(data.names_from("sources", column), data.labels, strict=True)]
+        works = attribution.source_names(data, sources or None)
         if groups or AUTHOR in data.metadata:
             authors = data.names_from("groups", groups or AUTHOR)
         else:
@@ -53,7 +53,7 @@ def attribute(
             raise InputError(f"--unknown {listing(absent)} is neither a work nor a group")
         pairs = zip(works, authors, strict=True)
         known = [None if work in unknown or author in unknown else author for work, author in pairs]
-        outcome = attribution.attribute(data, groups=known, sources=works, mfw=attribution.MFW if mfw is None else mfw)
+        outcome = attribution.attribute(data, groups=known, sources=works, mfw=mfw)
         click.echo(outcome.summary())
         if output:
             with all_or_none(output) as stage:

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from pvboot.analyses.support.study import SupportStudy
+from pvboot.analyses.support.study import SupportStudy, support_bytes
 from pvboot.data.table import Table
 from pvboot.errors import warn
 from pvboot.results.result import Result
 from pvboot.results.support import Support, too_short
 from pvboot.stats.support import Evidence, shortfalls, support
 
-__all__ = ["SupportStudy", "with_support"]
+__all__ = ["SupportStudy", "support_bytes", "with_support"]
 
 
 def with_support(result: Result, evidence: Evidence, table: Table) -> Result:

@@ -37,6 +37,11 @@ class Stage(IntEnum):
     COUNT = 3
 
 
+def support_bytes(pipeline: Pipeline) -> tuple[int, int]:
+    """The memory that a study adds: a float32 matrix for each worker, and two more that are needed once."""
+    return 4 * pipeline.n_pairs, 8 * pipeline.n_pairs
+
+
 class EvenedTree(NamedTuple):
     shape: Shape
     squares: float
